@@ -1,0 +1,12 @@
+pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy)
+pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
+pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET openblas lapacke)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(barron ${sources})
+add_library(barron::barron ALIAS barron)
+target_compile_features(barron PUBLIC cxx_std_20)
+target_include_directories(barron PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
+target_link_libraries(barron
+  PUBLIC MPI::MPI_CXX
+  PRIVATE fmt::fmt PkgConfig::HWY PkgConfig::SLEEF PkgConfig::OPENBLAS)
