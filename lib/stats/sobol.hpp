@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "stats/random.hpp"
 
@@ -13,13 +12,13 @@ class Sobol {
   Sobol(std::size_t dimension, Random random);
 
   /// Resets `out` to dimension × points.count: those points of the sequence, under shift number
-  /// `shift`. Each point is uniform, and different shifts are independent.
+  /// `shift`. Each point is uniform, and different shifts are independent. An aligned run of 2^k
+  /// points is evenly spread; a row does not depend on the dimension.
   void fill(std::uint64_t shift, Range points, Points& out) const;
 
  private:
-  std::size_t dimension_;
   Random random_;
-  std::vector<std::uint64_t> directions_;
+  Matrix<std::uint64_t> directions_;  ///< A row a coordinate, a column a bit of the index.
 };
 
 }  // namespace barron
