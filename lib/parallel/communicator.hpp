@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <span>
+#include <string>
 #include <vector>
 
 namespace barron {
@@ -46,6 +47,8 @@ class Communicator {
   void max(std::span<double> values) const;
   /// Copies rank 0's values to the others.
   void broadcast(std::span<double> values) const;
+  /// Copies the bytes of rank `from` to the others.
+  void broadcast(std::string& bytes, int from) const;
   /// All ranks' values, in rank order; their lengths may differ.
   [[nodiscard]] std::vector<double> concatenate(std::span<const double> values) const;
 
@@ -59,6 +62,20 @@ class Communicator {
   MPI_Comm handle_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 1;
+};
+
+/// Owns the communicator of the ranks that gave the same `colour`. Collective.
+class Team {
+ public:
+  Team(Communicator all, int colour);
+  ~Team();
+  Team(const Team&) = delete;
+  Team& operator=(const Team&) = delete;
+
+  [[nodiscard]] Communicator ranks() const;
+
+ private:
+  MPI_Comm handle_ = MPI_COMM_NULL;
 };
 
 }  // namespace barron
