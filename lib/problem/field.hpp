@@ -20,6 +20,8 @@ struct Couplings {
   bool all_pairs = false;
 };
 
+class FieldPart;
+
 /// A real function of x ∈ R^d, evaluated over batches: a potential, a source or an observable.
 /// Immutable, and cheap to copy.
 class Field {
@@ -31,6 +33,9 @@ class Field {
   explicit Field(std::size_t dimension = 0);
   /// A compiled function. Messages call it `name`.
   Field(std::size_t dimension, std::string name, Batch function);
+  /// A constant plus a part, which may be null: how formulas become fields.
+  Field(std::size_t dimension, std::string name, double constant,
+        std::shared_ptr<const FieldPart> part);
 
   [[nodiscard]] std::size_t dimension() const;
 
@@ -53,6 +58,9 @@ class Field {
 
  private:
   struct Terms;
+  explicit Field(Terms terms);
+  [[noreturn]] void refuse(const Points& points, std::size_t column) const;
+
   std::shared_ptr<const Terms> terms_;
 };
 

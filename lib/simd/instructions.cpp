@@ -9,6 +9,8 @@
 #define HWY_TARGET_INCLUDE "simd/instructions.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
+// After highway.h, once a target.
+#include <hwy/contrib/math/math-inl.h>
 
 HWY_BEFORE_NAMESPACE();
 namespace barron::simd::HWY_NAMESPACE {
@@ -41,6 +43,24 @@ HWY_INLINE Vector truth(Vector a, Vector b, hn::Mask<Tag> holds) {
   return keep_nan(a, b, hn::IfThenElseZero(holds, hn::Set(Tag(), 1.0)));
 }
 
+/// Highway's exp, sin and cos are inlined and so twice as fast, but right only within a range.
+template <auto kWithinRange, auto kEverywhere>
+HWY_INLINE Vector patched(Vector a, double range) {
+  const auto is_within = hn::Lt(hn::Abs(a), hn::Set(Tag(), range));
+  const Vector result = kWithinRange(Tag(), hn::IfThenElseZero(is_within, a));
+  if (HWY_LIKELY(hn::AllTrue(Tag(), is_within))) return result;
+  return hn::IfThenElse(is_within, result, kEverywhere(a));
+}
+
+HWY_INLINE Vector exponential(Vector a) {
+  return patched<hn::Exp<Tag, Vector>, lanes_exp>(a, 700);
+}
+HWY_INLINE Vector sine(Vector a) {
+  return patched<hn::Sin<Tag, Vector>, lanes_sin>(a, 30000);
+}
+HWY_INLINE Vector cosine(Vector a) {
+  return patched<hn::Cos<Tag, Vector>, lanes_cos>(a, 30000);
+}
 HWY_INLINE Vector negate(Vector a) {
   return hn::Neg(a);
 }
@@ -91,12 +111,6 @@ HWY_INLINE void map(double* out, std::size_t length, Rows... rows) {
   }
 }
 
-HWY_INLINE void spread(double* out, std::size_t length, const double* numbers) {
-  for (std::size_t index = 0; index < length; index += hn::Lanes(Tag())) {
-    hn::Store(hn::Set(Tag(), numbers[index / kLanes]), Tag(), out + index);
-  }
-}
-
 HWY_INLINE void execute_one(Operation operation, Row a, Row b, Row c, double* out, std::size_t n) {
   using enum Operation;
   // clang-format off
@@ -106,14 +120,14 @@ HWY_INLINE void execute_one(Operation operation, Row a, Row b, Row c, double* ou
     case kSqrt: return map<square_root>(out, n, a);
     case kFloor: return map<lanes_floor>(out, n, a);
     case kCbrt: return map<lanes_cbrt>(out, n, a);
-    case kExp: return map<lanes_exp>(out, n, a);
+    case kExp: return map<exponential>(out, n, a);
     case kExpm1: return map<lanes_expm1>(out, n, a);
     case kLog: return map<lanes_log>(out, n, a);
     case kLog1p: return map<lanes_log1p>(out, n, a);
     case kLog2: return map<lanes_log2>(out, n, a);
     case kLog10: return map<lanes_log10>(out, n, a);
-    case kSin: return map<lanes_sin>(out, n, a);
-    case kCos: return map<lanes_cos>(out, n, a);
+    case kSin: return map<sine>(out, n, a);
+    case kCos: return map<cosine>(out, n, a);
     case kTan: return map<lanes_tan>(out, n, a);
     case kAsin: return map<lanes_asin>(out, n, a);
     case kAcos: return map<lanes_acos>(out, n, a);
@@ -127,7 +141,6 @@ HWY_INLINE void execute_one(Operation operation, Row a, Row b, Row c, double* ou
     case kErf: return map<lanes_erf>(out, n, a);
     case kErfc: return map<lanes_erfc>(out, n, a);
     case kGamma: return map<lanes_tgamma>(out, n, a);
-    case kSpread: return spread(out, n, a.data);
     case kAdd: return map<add>(out, n, a, b);
     case kSubtract: return map<subtract>(out, n, a, b);
     case kMultiply: return map<multiply>(out, n, a, b);

@@ -43,7 +43,6 @@ enum class Operation : std::uint8_t {
   kErf,
   kErfc,
   kGamma,
-  kSpread,  ///< Repeats each number of its operand, which need not be aligned, kLanes times.
   // Two operands.
   kAdd,
   kSubtract,

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// Handling of what users type, and of the messages about it.
+namespace barron {
+
+[[nodiscard]] std::string_view trimmed(std::string_view text);
+[[nodiscard]] std::string lower_case(std::string_view text);
+
+/// The trimmed pieces between those separators that stand outside round brackets.
+[[nodiscard]] std::vector<std::string_view> split_outside_brackets(std::string_view text,
+                                                                   char separator);
+
+/// The text in quotes for a one-line message: shortened, and without control characters.
+[[nodiscard]] std::string in_quotes(std::string_view text);
+
+/// "; did you mean PREFIXNAME?" for the known name nearest to `typed`, or nothing if none is near.
+[[nodiscard]] std::string suggestion(std::string_view typed, std::span<const std::string> known,
+                                     std::string_view prefix = "");
+
+}  // namespace barron
