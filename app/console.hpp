@@ -8,6 +8,9 @@
 
 namespace barron::app {
 
+/// Prints on standard output from rank 0. Collective.
+void print_text(const std::string& text, Communicator ranks);
+
 /// Prints the report from rank 0, as one JSON object or as a summary for people, and returns the
 /// exit code that its status calls for.
 [[nodiscard]] int print_report(const Report& report, bool json, Communicator ranks);

@@ -2,4 +2,4 @@ find_package(GTest REQUIRED)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit-tests ${unit_sources})
-target_link_libraries(unit-tests PRIVATE barron fmt::fmt GTest::gtest GTest::gmock)
+target_link_libraries(unit-tests PRIVATE barron-app GTest::gtest GTest::gmock)

@@ -67,6 +67,11 @@ void Record::set_child(const std::string& name, Record child) {
   children_.insert_or_assign(name, std::move(child));
 }
 
+void Record::erase(const std::string& name) {
+  values_.erase(name);
+  children_.erase(name);
+}
+
 bool Record::has(const std::string& name) const {
   return values_.contains(name) || children_.contains(name);
 }

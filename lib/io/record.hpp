@@ -34,6 +34,7 @@ class Record {
   void set_integers(const std::string& name, std::span<const std::int64_t> values);
   void set_matrix(const std::string& name, const Matrix<double>& matrix);
   void set_child(const std::string& name, Record child);
+  void erase(const std::string& name);
 
   [[nodiscard]] bool has(const std::string& name) const;
   [[nodiscard]] std::int64_t integer(const std::string& name) const;

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <string>
 
+#include "io/atomic_file.hpp"
 #include "io/record.hpp"
 #include "parallel/communicator.hpp"
 
@@ -11,9 +12,6 @@ namespace barron {
 
 /// The library's version, such as "1.2.0".
 [[nodiscard]] std::string version();
-
-/// What to do about a file that is already there.
-enum class Existing { kRefuse, kReplace };
 
 /// Finds out, before work is spent, whether a result can be written to `path`. Throws InputError.
 /// Not collective.

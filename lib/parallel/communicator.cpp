@@ -4,8 +4,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstdlib>
 #include <numeric>
 #include <stdexcept>
+#include <string_view>
 
 #include "parallel/errors.hpp"
 
@@ -19,9 +21,20 @@ void reduce(const Communicator& ranks, std::span<T> values, MPI_Datatype type, M
                 ranks.handle());
 }
 
+/// True for a process started by hand, and under an mpirun that uses one node.
+bool on_one_node() {
+  const char* all = std::getenv("OMPI_COMM_WORLD_SIZE");
+  const char* local = std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+  if (all != nullptr && local != nullptr) return std::string_view(all) == local;
+  return std::getenv("PMIX_RANK") == nullptr && std::getenv("PMI_RANK") == nullptr;
+}
+
 }  // namespace
 
 MpiSession::MpiSession() {
+  // Open MPI would spend 0.3 s on a daemon for a lone process and on probing for network cards.
+  setenv("OMPI_MCA_ess_singleton_isolated", "1", /*overwrite=*/0);
+  if (on_one_node()) setenv("OMPI_MCA_pml", "ob1", /*overwrite=*/0);
   openblas_set_num_threads(1);
   MPI_Init(nullptr, nullptr);
 }

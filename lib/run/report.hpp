@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -11,10 +12,15 @@
 
 namespace barron {
 
+inline constexpr std::size_t kMostReplicas = 1000;
+
 /// kRunning marks a checkpoint whose run is still going, or was killed.
 enum class Status { kRunning, kStopped, kFinished, kConverged, kUnreliable };
 
 [[nodiscard]] std::string to_string(Status status);
+
+/// False for a run that can be resumed without a new limit.
+[[nodiscard]] bool has_ended(Status status);
 
 /// The status of a run that ended with this measurement.
 [[nodiscard]] Status status_of(const Measurement& measurement);
@@ -39,10 +45,9 @@ struct Report {
 };
 
 [[nodiscard]] Record to_record(const Report& report);
-/// The inverse, without `replicas` and `details`. Throws InputError.
+/// The inverse, without `replicas`. Throws InputError.
 [[nodiscard]] Report report_from(const Record& record);
-
-/// The mean of independent runs, with their spread among the details.
-[[nodiscard]] Report mean_of(std::vector<Report> replicas);
+/// The report of a whole result file, with its replicas.
+[[nodiscard]] Report report_in(const Record& contents);
 
 }  // namespace barron

@@ -1,0 +1,67 @@
+#include <vector>
+
+#include "io/hdf5.hpp"
+#include "io/hdf5_handle.hpp"
+
+namespace barron {
+namespace {
+
+using hdf5::checked;
+using hdf5::Handle;
+
+void write_attribute(hid_t group, const std::string& name, hid_t type, const void* value) {
+  const Handle space(H5Screate(H5S_SCALAR));
+  const Handle attribute(H5Acreate2(group, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT));
+  checked(H5Awrite(attribute, type, value));
+}
+
+template <class Number>
+void write_value(hid_t group, const std::string& name, const Number& number) {
+  write_attribute(group, name, hdf5::native_type<Number>(), &number);
+}
+
+/// As variable-length UTF-8, which h5py reads as str.
+void write_value(hid_t group, const std::string& name, const std::string& text) {
+  const Handle type(H5Tcopy(H5T_C_S1));
+  checked(H5Tset_size(type, H5T_VARIABLE));
+  checked(H5Tset_cset(type, H5T_CSET_UTF8));
+  const char* characters = text.c_str();
+  write_attribute(group, name, type, static_cast<const void*>(&characters));
+}
+
+template <class Number>
+void write_value(hid_t group, const std::string& name, const Array<Number>& array) {
+  const std::vector<hsize_t> shape(array.shape.begin(), array.shape.end());
+  const Handle space(H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
+  const hid_t type = hdf5::native_type<Number>();
+  const Handle dataset(
+      H5Dcreate2(group, name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT));
+  if (array.values.empty()) return;
+  checked(H5Dwrite(dataset, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, array.values.data()));
+}
+
+void write_group(hid_t group, const Record& record) {
+  for (const auto& entry : record.values()) {
+    std::visit([&](const auto& value) { write_value(group, entry.first, value); }, entry.second);
+  }
+  for (const auto& [name, child] : record.children()) {
+    write_group(Handle(H5Gcreate2(group, name.c_str(), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT)),
+                child);
+  }
+}
+
+}  // namespace
+
+std::string to_hdf5(const Record& record) {
+  const hdf5::MemoryAccess access;
+  // The oldest format whose structure has checksums.
+  checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
+  const Handle file(H5Fcreate(hdf5::kNoFile, H5F_ACC_TRUNC, H5P_DEFAULT, access));
+  write_group(file, record);
+  checked(H5Fflush(file, H5F_SCOPE_LOCAL));
+  std::string image(static_cast<std::size_t>(checked(H5Fget_file_image(file, nullptr, 0))), '\0');
+  checked(H5Fget_file_image(file, image.data(), image.size()));
+  return image;
+}
+
+}  // namespace barron
