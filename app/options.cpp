@@ -6,12 +6,12 @@
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
 #include <boost/program_options/value_semantic.hpp>
-#include <charconv>
 #include <cmath>
 #include <set>
 #include <sstream>
 
 #include "config_file.hpp"
+#include "number.hpp"
 #include "parallel/errors.hpp"
 #include "problem/text.hpp"
 
@@ -147,16 +147,6 @@ InputError stray(const std::string& argument, const Table& table) {
   const std::string near = table.advice(name.substr(0, name.find('=')));
   return InputError{fmt::format("unexpected argument {}{}", in_quotes(argument),
                                 near.empty() ? "; a value with blanks needs quotes" : near)};
-}
-
-template <class Number>
-std::optional<Number> number_in(std::string_view text) {
-  text = trimmed(text);
-  if (text.starts_with('+') && !text.starts_with("+-")) text.remove_prefix(1);
-  Number value{};
-  const auto [end, status] = std::from_chars(text.data(), text.data() + text.size(), value);
-  if (status != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return std::isfinite(value) ? std::optional(value) : std::nullopt;
 }
 
 template <class Number>

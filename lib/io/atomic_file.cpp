@@ -73,8 +73,13 @@ class PartialFile {
 }  // namespace
 
 void write_atomically(const fs::path& path, std::string_view bytes, Existing existing) {
+  stream_atomically(path, existing, [&](const AppendBytes& append) { append(bytes); });
+}
+
+void stream_atomically(const fs::path& path, Existing existing,
+                       const std::function<void(const AppendBytes&)>& produce) {
   const PartialFile file(path);
-  file.append(bytes);
+  produce([&](std::string_view bytes) { file.append(bytes); });
   file.publish(existing);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <string_view>
 
 namespace barron {
@@ -11,6 +12,12 @@ enum class Existing { kRefuse, kReplace };
 /// Makes `path` hold `bytes`, or leaves it as it was, even if the process is killed or the disk
 /// fills. Throws std::system_error.
 void write_atomically(const std::filesystem::path& path, std::string_view bytes, Existing existing);
+
+using AppendBytes = std::function<void(std::string_view)>;
+
+/// The same for bytes that `produce` appends piece by piece.
+void stream_atomically(const std::filesystem::path& path, Existing existing,
+                       const std::function<void(const AppendBytes&)>& produce);
 
 /// Throws std::system_error unless a file can be made beside `path`. Removes the partial files
 /// that killed writers left there.

@@ -4,9 +4,7 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 #include <cmath>
-#include <limits>
 #include <numbers>
 #include <set>
 
@@ -36,16 +34,6 @@ auto blaming(std::string_view option, const Work& work) {
   } catch (const InputError& error) {
     throw InputError(fmt::format("{}: {}", option, error.what()));
   }
-}
-
-/// 7 for x7, X7 and x_7.
-std::optional<std::size_t> coordinate_number(std::string_view name) {
-  if (!name.starts_with('x') && !name.starts_with('X')) return std::nullopt;
-  name.remove_prefix(name.substr(1).starts_with('_') ? 2 : 1);
-  std::size_t number = std::numeric_limits<std::size_t>::max();  // Stays if it overflows.
-  const char* end = std::from_chars(name.data(), name.data() + name.size(), number).ptr;
-  if (name.empty() || end != name.data() + name.size()) return std::nullopt;
-  return number;
 }
 
 bool is_pi(std::string_view name) {

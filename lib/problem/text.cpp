@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cctype>
-#include <cstddef>
+#include <charconv>
+#include <limits>
 
 #include "simd/matrix.hpp"
 
@@ -38,10 +39,12 @@ std::size_t remoteness(std::string_view typed, std::string_view name) {
 }  // namespace
 
 std::string_view trimmed(std::string_view text) {
-  constexpr std::string_view kBlanks = " \t\r\n\v\f";
-  const std::size_t first = text.find_first_not_of(kBlanks);
-  if (first == std::string_view::npos) return text.substr(0, 0);
-  return text.substr(first, text.find_last_not_of(kBlanks) + 1 - first);
+  const auto is_blank = [](char letter) {
+    return letter == ' ' || (letter >= '\t' && letter <= '\r');
+  };
+  while (!text.empty() && is_blank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && is_blank(text.back())) text.remove_suffix(1);
+  return text;
 }
 
 std::string lower_case(std::string_view text) {
@@ -65,6 +68,15 @@ std::vector<std::string_view> split_outside_brackets(std::string_view text, char
   }
   pieces.push_back(trimmed(text.substr(start)));
   return pieces;
+}
+
+std::optional<std::size_t> coordinate_number(std::string_view name) {
+  if (!name.starts_with('x') && !name.starts_with('X')) return std::nullopt;
+  name.remove_prefix(name.substr(1).starts_with('_') ? 2 : 1);
+  std::size_t number = std::numeric_limits<std::size_t>::max();  // Stays if it overflows.
+  const char* end = std::from_chars(name.data(), name.data() + name.size(), number).ptr;
+  if (name.empty() || end != name.data() + name.size()) return std::nullopt;
+  return number;
 }
 
 std::string in_quotes(std::string_view text) {

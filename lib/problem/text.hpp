@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstddef>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,6 +16,9 @@ namespace barron {
 /// The trimmed pieces between those separators that stand outside round brackets.
 [[nodiscard]] std::vector<std::string_view> split_outside_brackets(std::string_view text,
                                                                    char separator);
+
+/// 7 for x7, X7 and x_7.
+[[nodiscard]] std::optional<std::size_t> coordinate_number(std::string_view name);
 
 /// The text in quotes for a one-line message: shortened, and without control characters.
 [[nodiscard]] std::string in_quotes(std::string_view text);
