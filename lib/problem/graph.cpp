@@ -36,6 +36,11 @@ std::vector<Term> summands(const Graph& graph, Term term) {
   return {};
 }
 
+bool has_exact_inverse(double value) {
+  int exponent = 0;
+  return std::abs(std::frexp(value, &exponent)) == 0.5 && std::isnormal(1 / value);
+}
+
 /// base^exponent by products and a square root, which cost a small part of pow; nothing unless
 /// twice the exponent is a small whole number.
 std::optional<NodeId> power_by_products(Graph& graph, NodeId base, double exponent) {
@@ -101,6 +106,9 @@ std::optional<NodeId> Graph::simplified(Operation operation, NodeId a, NodeId b,
       [[fallthrough]];
     case kDivide:
       if (first == 0.0 || second == 1.0) return a;
+      if (operation == kDivide && second && has_exact_inverse(*second)) {
+        return apply(kMultiply, a, constant(1 / *second));
+      }
       break;
     case kPower:
       if (first == std::numbers::e) return apply(kExp, b);
