@@ -9,3 +9,7 @@ target_include_directories(barron-app PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(barron-app
   PUBLIC barron fmt::fmt
   PRIVATE Boost::program_options nlohmann_json::nlohmann_json)
+
+add_executable(barron-program main.cpp)
+set_target_properties(barron-program PROPERTIES OUTPUT_NAME barron)
+target_link_libraries(barron-program PRIVATE barron-app)

@@ -55,6 +55,8 @@ class Method {
   // The rest is not collective.
 
   [[nodiscard]] virtual std::int64_t steps() const = 0;
+  /// The step at which the method will stop of itself, if it knows: for the progress bar.
+  [[nodiscard]] virtual std::optional<std::int64_t> planned_steps() const { return std::nullopt; }
   /// True when more training would not help.
   [[nodiscard]] virtual bool exhausted() const = 0;
   /// How many seconds of the budget to keep for measuring.

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "flow/flow.hpp"
 #include "io/result_file.hpp"
 #include "natural/natural.hpp"
@@ -18,20 +20,22 @@ std::unique_ptr<Solution> load_solution(const Record& record) {
   throw InputError(fmt::format("its solution is of the unknown kind '{}'", kind));
 }
 
+Outcome outcome_of(Record contents) {
+  return {report_in(contents), load_solution(contents.child("solution")), std::move(contents)};
+}
+
 SavedResult open_result(const std::filesystem::path& path, Communicator ranks) {
-  SavedResult saved;
-  saved.contents = read_result_file(path, ranks);
+  Record contents = read_result_file(path, ranks);
   try {
-    saved.statement = statement_from(saved.contents.child("problem"));
-    saved.report = report_in(saved.contents);
-    saved.solution = load_solution(saved.contents.child("solution"));
+    Statement statement = statement_from(contents.child("problem"));
+    SavedResult saved{outcome_of(std::move(contents)), std::move(statement)};
     if (saved.solution->extent().size() != make_domain(saved.statement).dimension()) {
       throw InputError("its solution and its problem differ in dimension");
     }
+    return saved;
   } catch (const InputError& error) {
     throw InputError(fmt::format("cannot read '{}': {}", path.string(), error.what()));
   }
-  return saved;
 }
 
 }  // namespace barron

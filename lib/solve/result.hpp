@@ -14,13 +14,20 @@ namespace barron {
 /// Reads a /solution group of any kind. Throws InputError.
 [[nodiscard]] std::unique_ptr<Solution> load_solution(const Record& record);
 
-/// A file of barron or barron-reference, finished or not.
-struct SavedResult {
-  /// make_domain() gives its domain. Its plugin is only a name until make_problem() is called.
-  Statement statement;
+/// What a run has reached, whether it has ended or not.
+struct Outcome {
   Report report;
   std::unique_ptr<Solution> solution;
-  Record contents;  ///< The whole file.
+  Record contents;  ///< The whole result file, with the history.
+};
+
+/// Throws InputError if `contents` are not those of a result file.
+[[nodiscard]] Outcome outcome_of(Record contents);
+
+/// A file of barron or barron-reference.
+struct SavedResult : Outcome {
+  /// make_domain() gives its domain. Its plugin is only a name until make_problem() is called.
+  Statement statement;
 };
 
 /// Collective. Throws InputError, naming the file. It never loads a plugin.
