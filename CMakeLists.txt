@@ -21,6 +21,7 @@ find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
 
 add_subdirectory(lib)
+add_subdirectory(reference)
 add_subdirectory(app)
 
 include(CTest)

@@ -13,3 +13,6 @@ target_link_libraries(barron-app
 add_executable(barron-program main.cpp)
 set_target_properties(barron-program PROPERTIES OUTPUT_NAME barron)
 target_link_libraries(barron-program PRIVATE barron-app)
+
+add_executable(barron-reference reference_main.cpp)
+target_link_libraries(barron-reference PRIVATE barron-app barron-grids)
