@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "simd/targets.hpp"
 
@@ -9,8 +10,6 @@
 #define HWY_TARGET_INCLUDE "simd/instructions.cpp"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
-// After highway.h, once a target.
-#include <hwy/contrib/math/math-inl.h>
 
 HWY_BEFORE_NAMESPACE();
 namespace barron::simd::HWY_NAMESPACE {
@@ -29,6 +28,10 @@ struct Row {
   }
 };
 
+HWY_INLINE Vector number(double value) {
+  return hn::Set(Tag(), value);
+}
+
 HWY_INLINE Row row_at(std::span<const Bank> banks, Address address) {
   const Bank& bank = banks[address.bank];
   return {bank.data + address.row * bank.stride, bank.uniform ? 0 : ~std::size_t{0}};
@@ -40,27 +43,42 @@ HWY_INLINE Vector keep_nan(Vector a, Vector b, Vector result) {
 }
 
 HWY_INLINE Vector truth(Vector a, Vector b, hn::Mask<Tag> holds) {
-  return keep_nan(a, b, hn::IfThenElseZero(holds, hn::Set(Tag(), 1.0)));
+  return keep_nan(a, b, hn::IfThenElseZero(holds, number(1)));
 }
 
-/// Highway's exp, sin and cos are inlined and so twice as fast, but right only within a range.
-template <auto kWithinRange, auto kEverywhere>
-HWY_INLINE Vector patched(Vector a, double range) {
-  const auto is_within = hn::Lt(hn::Abs(a), hn::Set(Tag(), range));
-  const Vector result = kWithinRange(Tag(), hn::IfThenElseZero(is_within, a));
-  if (HWY_LIKELY(hn::AllTrue(Tag(), is_within))) return result;
-  return hn::IfThenElse(is_within, result, kEverywhere(a));
-}
+constexpr std::array<double, 14> kInverseFactorials = [] {
+  std::array<double, 14> inverses{1};
+  for (std::size_t k = 1; k < inverses.size(); ++k)
+    inverses[k] = inverses[k - 1] / static_cast<double>(k);
+  return inverses;
+}();
 
+/// exp(a) = 2^n exp(r) with |r| ≤ ½ log 2, by Taylor's series to 3 ulp. Most pair potentials spend
+/// their time here, and this is twice as fast as SLEEF, which still takes the ends of the range.
 HWY_INLINE Vector exponential(Vector a) {
-  return patched<hn::Exp<Tag, Vector>, lanes_exp>(a, 700);
+  const Tag tag;
+  const hn::RebindToSigned<Tag> bits;
+  const Vector rounder = number(0x1.8p52);  // Adding it leaves n in the lowest bits.
+  const Vector shifted = hn::MulAdd(a, number(std::numbers::log2e), rounder);
+  const Vector n = hn::Sub(shifted, rounder);
+  // log 2 in two parts, so that the first product is exact.
+  const Vector r =
+      hn::NegMulAdd(n, number(0x1.a39ef35793c76p-33), hn::NegMulAdd(n, number(0x1.62e42feep-1), a));
+  const Vector square = hn::Mul(r, r);
+  Vector even = number(kInverseFactorials[12]);
+  Vector odd = number(kInverseFactorials[13]);
+#pragma GCC unroll 6
+  for (int k = 10; k >= 0; k -= 2) {
+    even = hn::MulAdd(even, square, number(kInverseFactorials[k]));
+    odd = hn::MulAdd(odd, square, number(kInverseFactorials[k + 1]));
+  }
+  const Vector result = hn::BitCast(tag, hn::Add(hn::BitCast(bits, hn::MulAdd(odd, r, even)),
+                                                 hn::ShiftLeft<52>(hn::BitCast(bits, shifted))));
+  const auto is_normal = hn::Lt(hn::Abs(a), number(700));
+  if (HWY_LIKELY(hn::AllTrue(tag, is_normal))) return result;
+  return hn::IfThenElse(is_normal, result, lanes_exp(a));
 }
-HWY_INLINE Vector sine(Vector a) {
-  return patched<hn::Sin<Tag, Vector>, lanes_sin>(a, 30000);
-}
-HWY_INLINE Vector cosine(Vector a) {
-  return patched<hn::Cos<Tag, Vector>, lanes_cos>(a, 30000);
-}
+
 HWY_INLINE Vector negate(Vector a) {
   return hn::Neg(a);
 }
@@ -126,8 +144,8 @@ HWY_INLINE void execute_one(Operation operation, Row a, Row b, Row c, double* ou
     case kLog1p: return map<lanes_log1p>(out, n, a);
     case kLog2: return map<lanes_log2>(out, n, a);
     case kLog10: return map<lanes_log10>(out, n, a);
-    case kSin: return map<sine>(out, n, a);
-    case kCos: return map<cosine>(out, n, a);
+    case kSin: return map<lanes_sin>(out, n, a);
+    case kCos: return map<lanes_cos>(out, n, a);
     case kTan: return map<lanes_tan>(out, n, a);
     case kAsin: return map<lanes_asin>(out, n, a);
     case kAcos: return map<lanes_acos>(out, n, a);

@@ -194,6 +194,16 @@ TEST_P(EachInstructionSet, FunctionsFollowTheCLibraryAlsoOutsideTheirDomains) {
   }
 }
 
+TEST_P(EachInstructionSet, ExpIsRightToThreeUlpOverItsRange) {
+  std::vector<double> x;
+  for (int k = -20'000; k <= 20'000; ++k) x.push_back(k * 0.0354);
+  std::vector<double> values(x.size());
+  simd::exp(x, values);
+  for (std::size_t k = 0; k < x.size(); ++k) {
+    ASSERT_NEAR(values[k] / std::exp(x[k]), 1, 3 * std::numeric_limits<double>::epsilon()) << x[k];
+  }
+}
+
 TEST_P(EachInstructionSet, NoOperationHidesANan) {
   for (const char* text : {"min(x1,1)", "min(1,x1)", "max(x1,1)", "max(1,x1)", "x1<1", "x1>=1",
                            "x1==1", "x1!=1", "x1 ? 1 : 2", "sign(x1)", "step(x1)"}) {
