@@ -18,6 +18,9 @@
 namespace barron::formula {
 namespace {
 
+bool is_among(std::string_view letters, char letter) {
+  return letters.find(letter) != std::string_view::npos;
+}
 bool is_digit(char letter) {
   return std::isdigit(static_cast<unsigned char>(letter)) != 0;
 }
@@ -74,7 +77,7 @@ std::string respelt(std::string_view text) {
       text.remove_prefix(spelling->first.size());
       continue;
     }
-    if (!is_in_name(text[0]) && kPunctuation.find(text[0]) == std::string_view::npos) {
+    if (!is_in_name(text[0]) && !is_among(kPunctuation, text[0])) {
       throw InputError("a formula cannot contain the first character of " + in_quotes(text));
     }
     if (text[0] == '(') prepare_call(plain);
@@ -91,8 +94,29 @@ bool ends_a_term(std::string_view before) {
   return last == ')' || (is_in_name(last) && last != 'e' && last != 'E');
 }
 
-/// Checks the brackets, and cuts a long sum into shorter ones: muparser's time is quadratic in the
-/// length, and it stops at 20,000 characters. Each later piece starts with its sign.
+/// Refuses brackets that do not match, and a < x < b, which muparser would read as (a < x) < b.
+void check_structure(std::string_view text) {
+  std::vector<bool> has_compared{false};  // For the formula, and for each open bracket.
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (letter == '(') has_compared.push_back(false);
+    if (letter == ')') has_compared.pop_back();
+    if (has_compared.size() > kMostNesting + 1) {
+      throw InputError(fmt::format("brackets are nested more than {} deep", kMostNesting));
+    }
+    if (has_compared.empty()) {
+      throw InputError("no opening bracket matches the one at " + in_quotes(text.substr(at)));
+    }
+    if (is_among("&|?:,", letter)) has_compared.back() = false;
+    if (!is_among("<>", letter)) continue;
+    if (has_compared.back()) throw InputError("comparisons do not chain; write a<x && x<b");
+    has_compared.back() = true;
+  }
+  if (has_compared.size() > 1) throw InputError("a closing bracket is missing");
+}
+
+/// Cuts a long sum into shorter ones: muparser's time is quadratic in the length, and it stops at
+/// 20,000 characters. Each later piece starts with its sign.
 std::vector<std::string_view> pieces_of_sum(std::string_view text) {
   constexpr std::size_t kPieceLength = 1000;
   std::vector<std::string_view> pieces;
@@ -101,21 +125,16 @@ std::vector<std::string_view> pieces_of_sum(std::string_view text) {
   bool is_sum = true;
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char letter = text[at];
-    if (letter == '(' && ++depth > kMostNesting) {
-      throw InputError(fmt::format("brackets are nested more than {} deep", kMostNesting));
-    }
-    if (letter == ')' && depth-- == 0) {
-      throw InputError("no opening bracket matches the one at " + in_quotes(text.substr(at)));
-    }
+    if (letter == '(') ++depth;
+    if (letter == ')') --depth;
     if (depth > 0) continue;
-    is_sum = is_sum && std::string_view("<>=&|?:,").find(letter) == std::string_view::npos;
+    is_sum = is_sum && !is_among("<>=&|?:,", letter);
     if ((letter == '+' || letter == '-') && at - start >= kPieceLength &&
         ends_a_term(trimmed(text.substr(start, at - start)))) {
       pieces.push_back(text.substr(start, at - start));
       start = at;
     }
   }
-  if (depth > 0) throw InputError("a closing bracket is missing");
   pieces.push_back(text.substr(start));
   return is_sum ? pieces : std::vector{text};
 }
@@ -237,6 +256,7 @@ std::vector<Token> parse(std::string_view text) {
   }
   const std::string plain = respelt(text);
   if (trimmed(plain).empty()) throw InputError("the formula is empty");
+  check_structure(plain);
   Reader reader;
   std::vector<Token> tokens;
   for (const std::string_view piece : pieces_of_sum(plain)) {

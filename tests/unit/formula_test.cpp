@@ -268,26 +268,28 @@ TEST(Formula, AnInfiniteIntermediateIsFine) {
 }
 
 TEST(Formula, MistakesAreNamed) {
-  const std::vector<std::pair<std::string, std::string>> cases{{"0,5", "decimals take a point"},
-                                                               {"2*(0,5)", "decimals take a point"},
-                                                               {"x1=0", "cannot assign"},
-                                                               {"2x1", "needs a *"},
-                                                               {"x1(1-x1)", "needs a *"},
-                                                               {"sqr(x1)", "did you mean sqrt?"},
-                                                               {"cos(x1", "closing bracket"},
-                                                               {"x1)", "opening bracket"},
-                                                               {"x1+", "ends too early"},
-                                                               {"x0", "count from x1"},
-                                                               {"x4", "x4 is beyond --dim 3"},
-                                                               {"x", "write x1, x2"},
-                                                               {"omega*x1", "unknown name 'omega'"},
-                                                               {"cos(x1,x2)", "takes 1 argument"},
-                                                               {"x[1]", "cannot contain"},
-                                                               {"x1>0 ? 1", "CONDITION ? A : B"},
-                                                               {" ", "empty"},
-                                                               {"1e999", "1e999"},
-                                                               {"1/0", "not finite"},
-                                                               {"min()", "missing"}};
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {"0,5", "decimals take a point"},
+      {"2*(0,5)", "decimals take a point"},
+      {"x1=0", "cannot assign"},
+      {"0.2<=(x1)<0.8 ? 1 : 0", "do not chain"},
+      {"2x1", "needs a *"},
+      {"x1(1-x1)", "needs a *"},
+      {"sqr(x1)", "did you mean sqrt?"},
+      {"cos(x1", "closing bracket"},
+      {"x1)", "opening bracket"},
+      {"x1+", "ends too early"},
+      {"x0", "count from x1"},
+      {"x4", "x4 is beyond --dim 3"},
+      {"x", "write x1, x2"},
+      {"omega*x1", "unknown name 'omega'"},
+      {"cos(x1,x2)", "takes 1 argument"},
+      {"x[1]", "cannot contain"},
+      {"x1>0 ? 1", "CONDITION ? A : B"},
+      {" ", "empty"},
+      {"1e999", "1e999"},
+      {"1/0", "not finite"},
+      {"min()", "missing"}};
   for (const auto& [text, cause] : cases) {
     EXPECT_THAT(formula_refusal(text),
                 testing::AllOf(testing::StartsWith("--potential"), HasSubstr(cause)));
