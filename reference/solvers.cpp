@@ -85,7 +85,8 @@ SolverSession::~SolverSession() {
   SlepcFinalize();
 }
 
-// LOBPCG iterates a block, so it finds every copy of a repeated level. Its preconditioner is the
+// Davidson's method iterates a block, so it finds every copy of a repeated level; LOBPCG, which
+// does too, breaks down once a guard vector has converged. The preconditioner is the
 // matrix with the wells filled up to the ground state's energy, which is positive definite
 // however deep or singular they are.
 Eigenvectors lowest_eigenvectors(const Differences& differences, const Values& potential,
@@ -105,11 +106,13 @@ Eigenvectors lowest_eigenvectors(const Differences& differences, const Values& p
   check(EPSCreate(grid.handle(), solver.out()));
   check(EPSSetOperators(solver, hamiltonian, nullptr));
   check(EPSSetProblemType(solver, EPS_HEP));
-  check(EPSSetType(solver, EPSLOBPCG));
+  check(EPSSetType(solver, EPSGD));
   check(EPSSetWhichEigenpairs(solver, EPS_SMALLEST_REAL));
-  check(EPSSetDimensions(solver, static_cast<PetscInt>(count), PETSC_DEFAULT, PETSC_DEFAULT));
-  check(EPSLOBPCGSetBlockSize(solver, size));
-  check(EPSLOBPCGSetRestart(solver, 1));
+  const auto wanted = static_cast<PetscInt>(count);
+  check(EPSSetDimensions(solver, wanted, wanted + 4 * size + 4, 4 * size + 4));
+  check(EPSGDSetBlockSize(solver, size));
+  check(EPSGDSetInitialSize(solver, size));
+  check(EPSGDSetRestart(solver, size + 2, size));
   check(EPSSetTolerances(solver, convergence.tolerance, 2 * convergence.patience));
   check(EPSSetConvergenceTestFunction(solver, Convergence::test, &convergence, nullptr));
   ST transform = nullptr;
