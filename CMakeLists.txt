@@ -11,20 +11,30 @@ set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+# Installed programs find the libraries of a cluster's modules without the modules loaded.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 option(BARRON_WERROR "Treat warnings as errors" OFF)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${BARRON_WERROR}>:-Werror>)
 
-set(MPI_CXX_SKIP_MPICXX ON)
-find_package(MPI REQUIRED COMPONENTS CXX)
-find_package(fmt REQUIRED)
-find_package(PkgConfig REQUIRED)
+option(BARRON_SANITISE "Build with the address and undefined-behaviour sanitisers" OFF)
+if(BARRON_SANITISE)
+  set(CMAKE_CXX_FLAGS_RELEASE "-Og -g1 -D_GLIBCXX_ASSERTIONS")
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/dependencies.cmake)
 
 add_subdirectory(lib)
 add_subdirectory(reference)
 add_subdirectory(app)
 
-include(CTest)
+include(cmake/install.cmake)
+
+option(BUILD_TESTING "Build the tests" ON)
 if(BUILD_TESTING)
+  enable_testing()
   add_subdirectory(tests)
 endif()

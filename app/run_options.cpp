@@ -12,7 +12,9 @@ OptionGroup method_options() {
            {"batch", "N", "sample points a step, over all ranks; by default chosen too"},
            {"seed", "S", "seed of the random numbers (default 0)"},
            {"replicas", "R", "make R independent runs, and report their mean and spread"},
-           {"init", "FILE.h5", "start from the network in this result, as in a sweep"}}};
+           {"init", "FILE.h5", "start from the network in this result, as in a sweep"},
+           {"continue", "",
+            "if the --output file exists, resume it: for a job that is started again"}}};
 }
 
 OptionGroup limit_options() {

@@ -41,8 +41,17 @@ void tell_how_to_resume(const std::string& file, const std::optional<std::string
   std::fputs(("Stopped and saved. To go on:  " + command + "\n").c_str(), stderr);
 }
 
-Continuation read_continuation(const Options& options) {
-  return {read_limits(options), read_path(options, "plugin"), {}, read_path(options, "reference")};
+Outcome carry_out(const Options& options, std::optional<Equation> equation,
+                  const Controls& controls, Communicator ranks) {
+  if (!equation) {
+    const Continuation continuation{
+        read_limits(options), read_path(options, "plugin"), {}, read_path(options, "reference")};
+    return resume(options.operand(), continuation, controls, ranks);
+  }
+  const Statement statement = read_statement(options, equation);
+  const Settings settings = read_settings(options);
+  return options.flag("continue") ? solve_or_resume(statement, settings, controls, ranks)
+                                  : solve(statement, settings, controls, ranks);
 }
 
 }  // namespace
@@ -64,14 +73,12 @@ int run_solver(std::optional<Equation> equation, std::span<const std::string> ar
   controls.stop_requested = stop_was_requested;
   controls.progress = [&](const Progress& progress) { display.show(progress); };
   if (equation && controls.output.empty()) {
+    if (options.flag("continue")) throw InputError("--continue needs --output");
     controls.output = new_file_name(ranks);
     controls.only_if_stopped = true;
   }
   const bool json = options.flag("json");
-  Report report =
-      equation
-          ? solve(read_statement(options, equation), read_settings(options), controls, ranks).report
-          : resume(options.operand(), read_continuation(options), controls, ranks).report;
+  Report report = carry_out(options, equation, controls, ranks).report;
   display.clear();
 
   if (report.status == Status::kStopped) {

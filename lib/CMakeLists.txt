@@ -1,9 +1,3 @@
-pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy)
-pkg_check_modules(SLEEF REQUIRED IMPORTED_TARGET sleef)
-pkg_check_modules(MUPARSER REQUIRED IMPORTED_TARGET muparser)
-pkg_check_modules(OPENBLAS REQUIRED IMPORTED_TARGET openblas lapacke)
-pkg_search_module(HDF5 REQUIRED IMPORTED_TARGET hdf5-openmpi hdf5)
-
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(barron ${sources})
 add_library(barron::barron ALIAS barron)
@@ -11,7 +5,7 @@ target_compile_features(barron PUBLIC cxx_std_20)
 target_include_directories(barron PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(barron
   PUBLIC MPI::MPI_CXX
-  PRIVATE fmt::fmt PkgConfig::HDF5 PkgConfig::HWY PkgConfig::SLEEF PkgConfig::OPENBLAS
+  PRIVATE fmt::fmt PkgConfig::LIBHDF5 PkgConfig::HWY PkgConfig::SLEEF PkgConfig::OPENBLAS
           PkgConfig::MUPARSER ${CMAKE_DL_LIBS})
 set_source_files_properties(io/result_file.cpp PROPERTIES
   COMPILE_DEFINITIONS BARRON_VERSION="${PROJECT_VERSION}")

@@ -1,5 +1,4 @@
 find_package(GTest REQUIRED)
-pkg_check_modules(MUPARSER REQUIRED IMPORTED_TARGET muparser)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit-tests ${unit_sources})
@@ -11,3 +10,21 @@ add_executable(bench-formulas EXCLUDE_FROM_ALL bench/formulas.cpp)
 target_link_libraries(bench-formulas PRIVATE barron fmt::fmt)
 target_compile_definitions(bench-formulas PRIVATE CHAIN_PLUGIN="$<TARGET_FILE:chain-plugin>")
 add_dependencies(bench-formulas chain-plugin)
+
+# Open MPI keeps memory to the end, which the leak check would report.
+set(environment OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
+  OMPI_MCA_mpi_yield_when_idle=1 ASAN_OPTIONS=detect_leaks=0 BARRON_BUILD=${PROJECT_BINARY_DIR})
+foreach(ranks 1 2 3)
+  add_test(NAME unit-${ranks} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+    $<TARGET_FILE:unit-tests> --gtest_brief=1)
+endforeach()
+
+file(GLOB sessions CONFIGURE_DEPENDS cli/test_*.py)
+foreach(session ${sessions})
+  string(REGEX REPLACE ".*/test_(.*)\\.py" "\\1" area ${session})
+  add_test(NAME cli-${area} COMMAND /usr/bin/python3 -B -m pytest -q -p no:cacheprovider ${session})
+  set_tests_properties(cli-${area} PROPERTIES LABELS ${area})
+endforeach()
+
+get_directory_property(all_tests TESTS)
+set_tests_properties(${all_tests} PROPERTIES ENVIRONMENT "${environment}" TIMEOUT 900)

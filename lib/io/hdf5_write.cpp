@@ -50,17 +50,39 @@ void write_group(hid_t group, const Record& record) {
   }
 }
 
-}  // namespace
+/// Makes `image` the memory of the file, so that it outlives closing. H5Fget_file_image copies an
+/// open file, and in HDF5 1.10 leaves the copy's first checksum wrong.
+void hold_file_in(std::string& image, hid_t access) {
+  H5FD_file_image_callbacks_t callbacks{};
+  callbacks.udata = &image;
+  callbacks.udata_copy = [](void* bytes) { return bytes; };
+  callbacks.udata_free = [](void*) { return herr_t{0}; };
+  callbacks.image_free = [](void*, H5FD_file_image_op_t, void*) { return herr_t{0}; };
+  callbacks.image_realloc = [](void*, std::size_t size, H5FD_file_image_op_t,
+                               void* bytes) -> void* {
+    static_cast<std::string*>(bytes)->resize(size);
+    return static_cast<std::string*>(bytes)->data();
+  };
+  checked(H5Pset_file_image_callbacks(access, &callbacks));
+}
 
-std::string to_hdf5(const Record& record) {
+/// Returns the length of the file.
+std::size_t write_file(const Record& record, std::string& image) {
   const hdf5::MemoryAccess access;
+  hold_file_in(image, access);
   // The oldest format whose structure has checksums.
   checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
   const Handle file(H5Fcreate(hdf5::kNoFile, H5F_ACC_TRUNC, H5P_DEFAULT, access));
   write_group(file, record);
   checked(H5Fflush(file, H5F_SCOPE_LOCAL));
-  std::string image(static_cast<std::size_t>(checked(H5Fget_file_image(file, nullptr, 0))), '\0');
-  checked(H5Fget_file_image(file, image.data(), image.size()));
+  return static_cast<std::size_t>(checked(H5Fget_file_image(file, nullptr, 0)));
+}
+
+}  // namespace
+
+std::string to_hdf5(const Record& record) {
+  std::string image;
+  image.resize(write_file(record, image));
   return image;
 }
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <array>
 #include <utility>
 
 #include "io/result_file.hpp"
@@ -61,6 +62,18 @@ Problem problem_of(const SavedResult& saved, const Continuation& continuation) {
   return problem;
 }
 
+/// Whether the saved run was begun with this problem and these settings, limits and paths aside.
+bool same_run(const SavedResult& saved, Statement statement, Settings settings) {
+  if (saved.report.method != to_string(settings.method)) return false;
+  const Settings earlier = settings_from(saved.contents.child("options"));
+  statement.dimension = make_domain(statement).dimension();
+  settings.limits = earlier.limits;
+  settings.reference = earlier.reference;
+  settings.init = earlier.init;
+  return to_record(statement) == to_record(saved.statement) &&
+         to_record(settings) == to_record(earlier);
+}
+
 }  // namespace
 
 Outcome resume(const fs::path& file, const Continuation& continuation, Controls controls,
@@ -93,6 +106,21 @@ Outcome resume(const fs::path& file, const Continuation& continuation, Controls 
   ranks.together([&] { job.problem = problem_of(saved, continuation); });
   job.contents = std::move(saved.contents);
   return launch(std::move(job), settings, continuation.plugin, controls, ranks);
+}
+
+Outcome solve_or_resume(const Statement& statement, const Settings& settings,
+                        const Controls& controls, Communicator ranks) {
+  std::error_code missing;
+  std::array<double, 1> exists = {fs::exists(controls.output, missing) ? 1.0 : 0.0};
+  ranks.broadcast(exists);
+  if (exists[0] == 0) return solve(statement, settings, controls, ranks);
+  if (!same_run(open_result(controls.output, ranks), statement, settings)) {
+    throw InputError(
+        fmt::format("--continue: '{}' was begun with another problem or other settings",
+                    controls.output.string()));
+  }
+  return resume(controls.output, {settings.limits, statement.plugin, {}, settings.reference},
+                controls, ranks);
 }
 
 }  // namespace barron

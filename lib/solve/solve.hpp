@@ -44,4 +44,10 @@ struct Continuation {
                              const Continuation& continuation = {}, Controls controls = {},
                              Communicator ranks = Communicator::alone());
 
+/// For a job that is simply started again: resumes the output file if it exists, and otherwise
+/// solves. Throws InputError if the file is of another problem, or of settings other than limits.
+[[nodiscard]] Outcome solve_or_resume(const Statement& statement, const Settings& settings,
+                                      const Controls& controls,
+                                      Communicator ranks = Communicator::alone());
+
 }  // namespace barron
