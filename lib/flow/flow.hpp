@@ -11,10 +11,35 @@
 
 namespace barron::flow {
 
-/// What is absent is chosen from the problem.
+inline constexpr std::size_t kMostParticles = 100'000;
+inline constexpr std::size_t kMostBatch = 10'000'000;
+/// Particles times the coordinates that the network sees.
+inline constexpr std::size_t kMostWeights = 10'000'000;
+
+/// Where absent settings come from: the problem, or section 5 of the paper.
+enum class Recipe { kTuned, kPaper };
+/// Each particle's own, from the size of its gradients; or one for all, as in the paper.
+enum class Mobility { kAdaptive, kConstant };
+/// Hats centred on random points of the box; or biases uniform in [-√d-2, √d+2].
+enum class Start { kBox, kSupport };
+/// The coordinates that the network sees: those that W or f mentions, or all.
+enum class Coordinates { kUsed, kAll };
+
+/// One member an option; docs/flow.md explains them.
 struct Settings {
   std::optional<std::size_t> particles;
   std::optional<std::size_t> batch;
+  Recipe recipe = Recipe::kTuned;
+  std::optional<double> tau;
+  std::optional<double> hat_width;
+  std::optional<Mobility> mobility;
+  std::optional<double> rate;
+  std::optional<double> amplitude_mobility;
+  std::optional<double> memory;
+  std::optional<double> decay;
+  std::optional<std::size_t> dataset;  ///< Zero: fresh points at every step.
+  std::optional<Start> start;
+  std::optional<Coordinates> coordinates;
 };
 
 /// Dus and Ehrlacher's particle flow, for either equation. Collective. Throws InputError.
