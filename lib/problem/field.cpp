@@ -170,9 +170,9 @@ void Field::refuse(const Points& points, std::size_t column) const {
 Couplings Field::couplings() const {
   Couplings couplings;
   for (const auto& named : terms_->parts) named.part->add_to(couplings);
-  std::ranges::sort(couplings.supports);
-  const auto repeats = std::ranges::unique(couplings.supports);
-  couplings.supports.erase(repeats.begin(), repeats.end());
+  auto& supports = couplings.supports;
+  std::ranges::sort(supports);
+  supports.erase(std::unique(supports.begin(), supports.end()), supports.end());
   return couplings;
 }
 

@@ -58,9 +58,9 @@ class TermSum : public FieldPart {
     const auto is_kept = [&](std::size_t row) { return std::ranges::binary_search(rows, row); };
     std::vector<SupportedTerm> kept;
     for (const std::size_t row : rows) {
-      const auto starting_here = std::ranges::equal_range(terms_, row, {}, &SupportedTerm::first);
-      for (const SupportedTerm& term : starting_here) {
-        if (std::ranges::all_of(*term.support, is_kept)) kept.push_back(term);
+      auto term = std::ranges::lower_bound(terms_, row, {}, &SupportedTerm::first);
+      for (; term != terms_.end() && term->first() == row; ++term) {
+        if (std::ranges::all_of(*term->support, is_kept)) kept.push_back(*term);
       }
     }
     if (kept.empty()) return nullptr;

@@ -27,8 +27,8 @@ def at_points(barron, result, points, *options):
 def box(barron_reference, tmp_path_factory):
     """The two lowest states between hard walls, on (0, 1) × (0, 2)."""
     path = tmp_path_factory.mktemp("eval") / "box.h5"
-    barron_reference.run("--dim", 2, "--potential", 3, "--boundary", "dirichlet", "--box", "0:1,0:2",
-                         "--states", 2, "--output", path)
+    barron_reference.run("--dim", 2, "--potential", 3, "--boundary", "dirichlet",
+                         "--box", "0:1,0:2", "--states", 2, "--output", path)
     return path
 
 
@@ -92,7 +92,8 @@ def test_xdmf_describes_its_numbers(barron, box):
 def test_a_late_bad_row_leaves_the_old_output(barron, box):
     Path("points.csv").write_text("0.5,0.5\n" * 9000 + "0.5,2.5\n")
     Path("values.csv").write_text("old")
-    message = barron.refuses("eval", box, "--points", "points.csv", "--output", "values.csv", "--overwrite")
+    message = barron.refuses("eval", box, "--points", "points.csv",
+                             "--output", "values.csv", "--overwrite")
     assert "points.csv, line 9001: x2 = 2.5 is outside the box" in message
     assert Path("values.csv").read_text() == "old"
     assert sorted(os.listdir()) == ["points.csv", "values.csv"]

@@ -50,7 +50,8 @@ def test_an_example_plugin_adds_to_the_formulas(barron, root, example):
     compile_plugin(root / "docs/examples" / example, *header)
     problem = ("ground", "--dim", 4, "--site", "10*x", *QUICK)
     compiled = barron.json(*problem, "--plugin", "plugin.so")
-    assert compiled["energy"] == pytest.approx(barron.json(*problem, "--bond", CHAIN)["energy"], 1e-5)
+    written = barron.json(*problem, "--bond", CHAIN)
+    assert compiled["energy"] == pytest.approx(written["energy"], rel=1e-5)
     assert "returned 1" in barron.refuses("ground", "--dim", 1, "--plugin", "plugin.so")
 
 
