@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <stdexcept>
+#include <string>
 #include <type_traits>
 
 namespace barron::hdf5 {
@@ -51,5 +52,24 @@ class MemoryAccess : public Handle {
 
 /// HDF5 wants a name for a file in memory, and that no file on disk has it.
 inline constexpr const char* kNoFile = "/dev/null/barron";
+
+/// A file opened for reading from its bytes.
+class ImageFile : public Handle {
+ public:
+  explicit ImageFile(std::string& image) : Handle(open(image)) {}
+
+  /// Where its HDF5 data end.
+  [[nodiscard]] std::size_t length() const {
+    return static_cast<std::size_t>(checked(H5Fget_file_image(*this, nullptr, 0)));
+  }
+
+ private:
+  static hid_t open(std::string& image) {
+    const MemoryAccess access;
+    checked(H5PLset_loading_state(0));  // A file must not make HDF5 load a filter's code.
+    checked(H5Pset_file_image(access, image.data(), image.size()));
+    return H5Fopen(kNoFile, H5F_ACC_RDONLY, access);
+  }
+};
 
 }  // namespace barron::hdf5

@@ -4,6 +4,7 @@
 
 #include "io/hdf5.hpp"
 #include "io/hdf5_handle.hpp"
+#include "io/seal.hpp"
 #include "parallel/errors.hpp"
 
 namespace barron {
@@ -114,11 +115,11 @@ class Reader {
 }  // namespace
 
 Record from_hdf5(std::string image) {
+  if (!unseal(image)) throw InputError("it is damaged: its checksum does not match");
   try {
-    const hdf5::MemoryAccess access;
-    checked(H5PLset_loading_state(0));  // A file must not make HDF5 load a filter's code.
-    checked(H5Pset_file_image(access, image.data(), image.size()));
-    const Handle file(H5Fopen(hdf5::kNoFile, H5F_ACC_RDONLY, access));
+    const hdf5::ImageFile file(image);
+    // Bytes past the end are what is left of a seal.
+    if (file.length() != image.size()) throw hdf5::Failure();
     return Reader(image.size()).read_group(Handle(H5Gopen2(file, "/", H5P_DEFAULT)), 0);
   } catch (const hdf5::Failure&) {
     throw InputError("it is damaged or cut short");

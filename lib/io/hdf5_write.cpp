@@ -2,6 +2,7 @@
 
 #include "io/hdf5.hpp"
 #include "io/hdf5_handle.hpp"
+#include "io/seal.hpp"
 
 namespace barron {
 namespace {
@@ -66,23 +67,22 @@ void hold_file_in(std::string& image, hid_t access) {
   checked(H5Pset_file_image_callbacks(access, &callbacks));
 }
 
-/// Returns the length of the file.
-std::size_t write_file(const Record& record, std::string& image) {
+void write_file(const Record& record, std::string& image) {
   const hdf5::MemoryAccess access;
   hold_file_in(image, access);
   // The oldest format whose structure has checksums.
   checked(H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18));
   const Handle file(H5Fcreate(hdf5::kNoFile, H5F_ACC_TRUNC, H5P_DEFAULT, access));
   write_group(file, record);
-  checked(H5Fflush(file, H5F_SCOPE_LOCAL));
-  return static_cast<std::size_t>(checked(H5Fget_file_image(file, nullptr, 0)));
 }
 
 }  // namespace
 
 std::string to_hdf5(const Record& record) {
   std::string image;
-  image.resize(write_file(record, image));
+  write_file(record, image);
+  image.resize(hdf5::ImageFile(image).length());
+  seal(image);
   return image;
 }
 

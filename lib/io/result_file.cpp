@@ -2,14 +2,11 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-#include <boost/crc.hpp>
 #include <cerrno>
 #include <fstream>
 #include <iterator>
 #include <system_error>
 #include <utility>
-#include <vector>
 
 #include "io/hdf5.hpp"
 #include "parallel/errors.hpp"
@@ -22,44 +19,13 @@ namespace fs = std::filesystem;
 constexpr const char* kFormat = "barron";
 constexpr std::int64_t kFormatVersion = 1;
 
-/// One checksum for each text and array, over its path and its bytes. HDF5 guards the rest.
-void add_checksums(const Record& record, const std::string& path, std::vector<std::int64_t>& sums) {
-  const auto add = [&](const std::string& name, const auto& elements) {
-    boost::crc_32_type crc;
-    crc.process_bytes(path.data(), path.size());
-    crc.process_bytes(name.data(), name.size());
-    crc.process_bytes(elements.data(), elements.size() * sizeof(elements[0]));
-    sums.push_back(crc.checksum());
-  };
-  for (const auto& [name, value] : record.values()) {
-    if (const auto* text = std::get_if<std::string>(&value)) add(name, *text);
-    if (const auto* reals = std::get_if<Array<double>>(&value)) add(name, reals->values);
-    if (const auto* whole = std::get_if<Array<std::int64_t>>(&value)) add(name, whole->values);
-  }
-  for (const auto& [name, child] : record.children()) add_checksums(child, path + name + "/", sums);
-}
-
-std::vector<std::int64_t> checksums(const Record& contents) {
-  std::vector<std::int64_t> sums;
-  add_checksums(contents, "/", sums);
-  std::sort(sums.begin(), sums.end());
-  return sums;
-}
-
-void check_contents(const Record& contents) {
+void check_format(const Record& contents) {
   if (!contents.has("format_version") || !contents.has("format")) {
     throw InputError("it is not a result file of barron");
   }
   if (contents.integer("format_version") > kFormatVersion) {
     throw InputError(fmt::format("it has format version {}, and barron {} reads up to version {}",
                                  contents.integer("format_version"), version(), kFormatVersion));
-  }
-  if (!contents.has("checksums")) return;
-  const std::vector<std::int64_t> found = checksums(contents);
-  for (const std::int64_t sum : contents.integers("checksums")) {
-    if (!std::binary_search(found.begin(), found.end(), sum)) {
-      throw InputError("it is damaged or was edited: a checksum does not match");
-    }
   }
 }
 
@@ -102,8 +68,6 @@ void write_result_file(const fs::path& path, Record contents, Existing existing)
   contents.set("format", std::string(kFormat));
   contents.set_integer("format_version", kFormatVersion);
   contents.set("program_version", version());
-  contents.erase("checksums");
-  contents.set_integers("checksums", checksums(contents));
   try {
     write_atomically(path, to_hdf5(contents), existing);
   } catch (const std::system_error& error) {
@@ -119,7 +83,7 @@ Record read_result_file(const fs::path& path, Communicator ranks) {
     });
     ranks.broadcast(image, 0);
     Record contents = from_hdf5(std::move(image));
-    check_contents(contents);
+    check_format(contents);
     return contents;
   } catch (const InputError& error) {
     throw InputError(fmt::format("cannot read '{}': {}", path.string(), error.what()));

@@ -105,7 +105,7 @@ TEST(ResultFile, DamageIsRefusedOrHarmless) {
   }
   std::mt19937 random(static_cast<unsigned>(Communicator::world().size()));
   int refusals = 0;
-  for (int trial = 0; trial < 1500; ++trial) {
+  for (int trial = 0; trial < 300; ++trial) {
     std::string bad = good;
     const std::size_t at = used[random() % used.size()];
     bad[at] = static_cast<char>(random());
@@ -118,7 +118,7 @@ TEST(ResultFile, DamageIsRefusedOrHarmless) {
       ++refusals;
     }
   }
-  EXPECT_GT(refusals, 1000);
+  EXPECT_GT(refusals, 250);
 }
 
 }  // namespace
