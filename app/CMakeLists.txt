@@ -16,3 +16,11 @@ target_link_libraries(barron-program PRIVATE barron-app)
 
 add_executable(barron-reference reference_main.cpp)
 target_link_libraries(barron-reference PRIVATE barron-app barron-grids)
+
+# barron-plot finds its package at the same place beside it, in the build tree and once installed.
+set(BARRON_PYTHON /usr/bin/python3 CACHE FILEPATH "A Python with matplotlib and h5py")
+configure_file(barron-plot.in ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/barron-plot @ONLY)
+file(GLOB modules CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} barron_plot/*.py)
+foreach(module ${modules})
+  configure_file(${module} ${PROJECT_BINARY_DIR}/share/barron/python/${module} COPYONLY)
+endforeach()

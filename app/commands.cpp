@@ -15,6 +15,7 @@ Commands:
   poisson   the solution of -κΔu = f
   resume    continue a stopped run, or extend a finished one
   eval      u and its gradient from a result file, at your points or on a grid
+  density   one-coordinate densities of a state in a result file
 
 Examples:
   barron ground --dim 8 --potential '-100*cos(2*pi*(x1-x2))'

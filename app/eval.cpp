@@ -82,14 +82,6 @@ void check_combination(const Options& options) {
   check_output(*output, existing_of(options));
 }
 
-std::size_t state_of(const Options& options, const Solution& solution) {
-  const auto state = static_cast<std::size_t>(options.integer("state").value_or(1));
-  if (state >= 1 && state <= solution.states()) return state - 1;
-  throw InputError(fmt::format("--state counts from 1, the ground state, and {} holds {} state{}",
-                               in_quotes(options.operand()), solution.states(),
-                               solution.states() == 1 ? "" : "s"));
-}
-
 /// W, or Poisson's f. A result file only names its plugin; the code comes from the command line.
 Field potential_of(const Options& options, Statement statement) {
   if (statement.plugin.empty() == options.has("plugin")) {
@@ -143,6 +135,14 @@ void write_table(const Options& options, const PointSource& source, std::size_t 
 }
 
 }  // namespace
+
+std::size_t state_of(const Options& options, const Solution& solution) {
+  const auto state = static_cast<std::size_t>(options.integer("state").value_or(1));
+  if (state >= 1 && state <= solution.states()) return state - 1;
+  throw InputError(fmt::format("--state counts from 1, the ground state, and {} holds {} state{}",
+                               in_quotes(options.operand()), solution.states(),
+                               solution.states() == 1 ? "" : "s"));
+}
 
 int run_eval(std::span<const std::string> arguments) {
   const Command command = eval_command();

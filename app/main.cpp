@@ -6,6 +6,7 @@
 
 #include "commands.hpp"
 #include "console.hpp"
+#include "density.hpp"
 #include "eval.hpp"
 #include "io/result_file.hpp"
 #include "parallel/errors.hpp"
@@ -30,10 +31,10 @@ int dispatch(const std::string& command, std::span<const std::string> arguments,
     return 0;
   }
   const std::string advice =
-      "the commands are ground, poisson, resume and eval (see barron --help)";
+      "the commands are ground, poisson, resume, eval and density (see barron --help)";
   if (command.empty() || command.starts_with('-'))
     throw InputError("name a command first; " + advice);
-  const std::vector<std::string> commands = {"ground", "poisson", "resume", "eval"};
+  const std::vector<std::string> commands = {"ground", "poisson", "resume", "eval", "density"};
   const std::string guess = suggestion(command, commands);
   throw InputError(in_quotes(command) + " is no command" + (guess.empty() ? "; " + advice : guess));
 }
@@ -46,9 +47,9 @@ int main(int argc, char** argv) {
   const auto start = std::chrono::steady_clock::now();
   const std::string command = argc > 1 ? argv[1] : "";
   const std::vector<std::string> arguments(argv + std::min(argc, 2), argv + argc);
-  if (command == "eval") {
-    return app::exit_code_of("barron", Communicator::alone(),
-                             [&] { return app::run_eval(arguments); });
+  if (command == "eval" || command == "density") {
+    const auto run = command == "eval" ? app::run_eval : app::run_density;
+    return app::exit_code_of("barron", Communicator::alone(), [&] { return run(arguments); });
   }
   app::catch_signals();
   const MpiSession session;

@@ -24,6 +24,17 @@ std::size_t coordinate_in(std::string_view option, std::string_view text, std::s
       fmt::format("{}: {} is not a coordinate from x1 to x{}", option, in_quotes(text), dimension));
 }
 
+double position_in(std::string_view text, const Domain& domain, std::size_t coordinate) {
+  const double x = formula::Formulas(domain.dimension(), {}).number("--at", text);
+  try {
+    return inside(domain, coordinate, x);
+  } catch (const InputError& error) {
+    throw InputError(std::string("--at: ") + error.what());
+  }
+}
+
+}  // namespace
+
 std::vector<std::size_t> axes_of(const Options& options, std::size_t dimension) {
   const auto list = options.text("axes");
   if (!list) return all_coordinates(std::min<std::size_t>(dimension, 2));
@@ -37,17 +48,6 @@ std::vector<std::size_t> axes_of(const Options& options, std::size_t dimension) 
   }
   return axes;
 }
-
-double position_in(std::string_view text, const Domain& domain, std::size_t coordinate) {
-  const double x = formula::Formulas(domain.dimension(), {}).number("--at", text);
-  try {
-    return inside(domain, coordinate, x);
-  } catch (const InputError& error) {
-    throw InputError(std::string("--at: ") + error.what());
-  }
-}
-
-}  // namespace
 
 Slice::Slice(const Options& options, const Domain& domain, const std::vector<Interval>& extent)
     : extent_(extent),

@@ -9,6 +9,9 @@
 
 namespace barron::app {
 
+/// The one to three coordinates of --axes, counted from 0; by default the first two.
+[[nodiscard]] std::vector<std::size_t> axes_of(const Options& options, std::size_t dimension);
+
 /// A regular grid over up to three coordinates, ends included, with the others held fixed.
 class Slice {
  public:

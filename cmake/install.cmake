@@ -1,6 +1,10 @@
 include(CMakePackageConfigHelpers)
 
-install(TARGETS barron-program)
+install(TARGETS barron-program barron-reference)
+install(PROGRAMS ${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/barron-plot TYPE BIN)
+cmake_path(SET plot_folder NORMALIZE ${CMAKE_INSTALL_BINDIR}/../share/barron/python)
+install(DIRECTORY app/barron_plot DESTINATION ${plot_folder}
+  FILES_MATCHING PATTERN "*.py" PATTERN __pycache__ EXCLUDE)
 install(DIRECTORY docs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES README.md DESTINATION ${CMAKE_INSTALL_DOCDIR} OPTIONAL)
 install(DIRECTORY jobs examples DESTINATION ${CMAKE_INSTALL_DATADIR}/barron USE_SOURCE_PERMISSIONS

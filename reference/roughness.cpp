@@ -29,15 +29,25 @@ double lowest_nearby(const Level& level, const Values& position) {
   return value(std::ranges::min(cells, {}, value));
 }
 
-/// Whether the point lies in a pocket of W that the nodes around it take for a barrier.
-bool is_hidden(const Level& level, const Well& well) {
-  if (well.value >= level.energies.back()) return false;
-  const double nearby = lowest_nearby(level, well.position);
-  return nearby > level.energies.back() && nearby - well.value > level.scale;
+/// Whether the point is classically allowed, and lies well below the nodes around it.
+bool is_dip(const Level& level, const Well& point) {
+  return point.value < level.energies.back() &&
+         point.value < lowest_nearby(level, point.position) - level.scale;
 }
 
-/// Replaces `deepest` by any deeper hidden point of the sample.
-void seek_hidden(const Level& level, const ShiftedSample& sample, Well& deepest) {
+/// Whether the nodes take the well for a barrier, or are too far apart to follow it.
+bool is_hidden(const Group& group, const Level& level, const Well& well) {
+  if (!is_dip(level, well)) return false;
+  if (lowest_nearby(level, well.position) > level.energies.back()) return true;
+  const Values widths = well_widths(group, well);
+  for (std::size_t a = 0; a < widths.size(); ++a) {
+    if (widths[a] < level.grid[a].spacing(level.grid[a].index(well.position[a]))) return true;
+  }
+  return false;
+}
+
+/// Replaces `deepest` by any deeper point of the sample that lies well below its nodes.
+void seek_dip(const Level& level, const ShiftedSample& sample, Well& deepest) {
   for (std::size_t c = 0; c < sample.values.size(); ++c) {
     if (sample.values[c] >= deepest.value || sample.surprise[c] > -level.scale) continue;
     Well point{{}, sample.values[c]};
@@ -45,7 +55,7 @@ void seek_hidden(const Level& level, const ShiftedSample& sample, Well& deepest)
     for (const Values& axis : sample.positions) {
       point.position.push_back(axis[index[point.position.size()]]);
     }
-    if (is_hidden(level, point)) deepest = std::move(point);
+    if (is_dip(level, point)) deepest = std::move(point);
   }
 }
 
@@ -83,7 +93,7 @@ Roughness measure_roughness(const Group& group, const Level& level, std::vector<
   Well deepest{{}, level.energies.back()};
   for (std::size_t shift = 0; shift < shifts.count(); ++shift) {
     ShiftedSample sample = shifts.sample(shift, level.potential);
-    seek_hidden(level, sample, deepest);
+    seek_dip(level, sample, deepest);
     for (std::size_t c = 0; c < sample.surprise.size(); ++c) {
       sample.surprise[c] =
           std::clamp(sample.surprise[c], -strongest, strongest) * level.differences.volumes()[c];
@@ -101,9 +111,9 @@ Roughness measure_roughness(const Group& group, const Level& level, std::vector<
     roughness.corrections.push_back(std::reduce(terms.begin(), terms.end()) / terms.size());
     roughness.uncertainties.push_back((most - least) * shifts.uncertainty());
   }
-  if (!deepest.position.empty()) wells.push_back(deepest);
+  if (!deepest.position.empty()) wells.push_back(bottom_near(group, level.grid, deepest));
   for (const Well& well : wells) {
-    if (!is_hidden(level, well)) continue;
+    if (!is_hidden(group, level, well)) continue;
     roughness.hidden_depth = std::max(roughness.hidden_depth, level.energies.back() - well.value);
   }
   return roughness;

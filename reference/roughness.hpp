@@ -42,7 +42,7 @@ struct Roughness {
   double hidden_depth = 0;
 };
 
-/// `wells` gains the hidden well that is found, so that finer grids must resolve it too.
+/// `wells` gains the deepest dip between the nodes, so that finer grids must resolve it too.
 [[nodiscard]] Roughness measure_roughness(const Group& group, const Level& level,
                                           std::vector<Well>& wells);
 

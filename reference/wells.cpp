@@ -75,10 +75,25 @@ void step_down(const Group& group, std::size_t axis, std::vector<Descent>& desce
   }
 }
 
+void descend(const Group& group, std::vector<Descent>& descents) {
+  constexpr int kSweeps = 200;
+  for (int sweep = 0; sweep < kSweeps && !descents.empty(); ++sweep) {
+    for (std::size_t a = 0; a < group.dimension(); ++a) step_down(group, a, descents);
+  }
+}
+
 }  // namespace
 
+Well bottom_near(const Group& group, const Grid& grid, const Well& start) {
+  std::vector<Descent> descents = {{start, {}}};
+  for (std::size_t a = 0; a < grid.size(); ++a) {
+    descents[0].steps.push_back(grid[a].spacing(grid[a].index(start.position[a])) / 4);
+  }
+  descend(group, descents);
+  return descents[0].well;
+}
+
 std::vector<Well> find_wells(const Group& group) {
-  constexpr int kSweeps = 200;
   const std::size_t dimension = group.dimension();
   const bool open = group.boundary == Boundary::kOpen;
   const std::size_t count = std::size_t{1} << (dimension == 1 ? 12 : 15) << (open ? 0 : 3);
@@ -94,9 +109,7 @@ std::vector<Well> find_wells(const Group& group) {
   } else {
     scan(group, group.box, unit, std::size_t{1} << (6 / dimension), descents);
   }
-  for (int sweep = 0; sweep < kSweeps && !descents.empty(); ++sweep) {
-    for (std::size_t a = 0; a < dimension; ++a) step_down(group, a, descents);
-  }
+  descend(group, descents);
 
   std::vector<Well> wells;
   wells.reserve(descents.size());
@@ -126,12 +139,13 @@ Values well_widths(const Group& group, const Well& well) {
     double width = farthest;
     double strongest = 0;
     for (std::size_t o = 0; o + 1 < octaves && strongest < 1; ++o) {
+      if (distance(o) < 1e-12 * std::abs(well.position[axis])) continue;  // Lost in rounding.
       const double rise = height(o + 1) - height(o);
       const double strength = rise * distance(o) * distance(o) / group.kinetic[axis];
-      if (strength > strongest) {
-        strongest = strength;
-        width = distance(o);
-      }
+      const bool past_narrow_well = strongest > 1e-4 && strength < strongest / 2;
+      if (past_narrow_well) break;
+      if (strength > 0.99 * strongest) width = distance(o);
+      strongest = std::max(strongest, strength);
     }
     widths.push_back(width);
   }

@@ -20,7 +20,11 @@ inline constexpr double kSearchRadius = 0x1p40;
 /// first. Where W only falls or is flat, they are just low points.
 [[nodiscard]] std::vector<Well> find_wells(const Group& group);
 
-/// For each axis, the distance from the well's bottom at which W has risen enough to hold a state.
+/// The minimum that a descent from `start` reaches, with first steps shorter than a cell.
+[[nodiscard]] Well bottom_near(const Group& group, const Grid& grid, const Well& start);
+
+/// For each axis, the distance from the well's bottom at which W has risen enough to hold a state,
+/// or at which a weaker well ends.
 [[nodiscard]] Values well_widths(const Group& group, const Well& well);
 
 }  // namespace barron::reference

@@ -1,0 +1,1 @@
+"""Figures from the result files of barron and barron-reference."""
