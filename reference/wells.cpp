@@ -120,10 +120,10 @@ std::vector<Well> find_wells(const Group& group) {
 
 Values well_widths(const Group& group, const Well& well) {
   const auto octaves = static_cast<std::size_t>(2 * std::ilogb(kSearchRadius) + 1);
+  const bool open = group.boundary == Boundary::kOpen;
   Values widths;
   for (std::size_t axis = 0; axis < group.dimension(); ++axis) {
-    const double farthest =
-        group.boundary == Boundary::kOpen ? kSearchRadius : group.box[axis].length();
+    const double farthest = open ? kSearchRadius : group.box[axis].length();
     const auto distance = [&](std::size_t octave) {
       return std::ldexp(farthest, static_cast<int>(octave + 1) - static_cast<int>(octaves));
     };
@@ -136,10 +136,12 @@ Values well_widths(const Group& group, const Well& well) {
     const auto height = [&](std::size_t o) { return std::min(values[2 * o], values[2 * o + 1]); };
 
     // The rise from r to 2r is compared with κ/r²; from the bottom it could be infinite.
+    const double shortest =
+        std::max(std::abs(well.position[axis]), open ? 0 : farthest) / kSearchRadius;
     double width = farthest;
     double strongest = 0;
     for (std::size_t o = 0; o + 1 < octaves && strongest < 1; ++o) {
-      if (distance(o) < 1e-12 * std::abs(well.position[axis])) continue;  // Lost in rounding.
+      if (distance(o) < shortest) continue;
       const double rise = height(o + 1) - height(o);
       const double strength = rise * distance(o) * distance(o) / group.kinetic[axis];
       const bool past_narrow_well = strongest > 1e-4 && strength < strongest / 2;

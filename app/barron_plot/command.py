@@ -82,7 +82,8 @@ def parse(arguments: list[str]) -> argparse.Namespace:
         name = word.partition("=")[0]
         if re.fullmatch(r"--[\w-]+", name) and name not in known:
             near = difflib.get_close_matches(name, known, n=1)
-            raise InputError(f"unknown option '{name}'" + "".join(f"; did you mean {n}?" for n in near))
+            advice = f"; did you mean {near[0]}?" if near else ""
+            raise InputError(f"unknown option '{name}'{advice}")
     options = parser.parse_intermixed_args(arguments)
     if not 30 <= options.dpi <= 1200:
         raise InputError("--dpi must be from 30 to 1200")

@@ -85,6 +85,10 @@ def draw_panel(axes: Axes, runs: list[Run], name: str, against: str, scale: str)
         axes.ticklabel_format(axis="y", useOffset=False)
     elif np.nanmin(values) >= 0 and np.nanmax(values) > 0:
         axes.set_yscale("log", nonpositive="mask")
+        low, high = np.log10(axes.get_ylim())
+        if high - low < 2:  # Fewer than two labelled ticks might show.
+            axes.set_ylim(10 ** np.floor(low), 10 ** np.ceil(high))
+            axes.tick_params(axis="y", which="minor", labelleft=False)
     if any(run.table("step").max() > 0 for run in present):
         axes.set_xscale(scale)
     axes.set(xlabel=LABELS[against], ylabel=LABELS.get(name, literal(name)))

@@ -44,7 +44,7 @@ class Evaluator:
         options = self.potential_options(result)
         grid = [f"--grid={side}", f"--axes={','.join(axes)}", *(f"--at={at}" for at in self.held)]
         table = self.table("eval", result, grid + options)
-        while str(result.problem.get("boundary")).strip().lower() == "open":
+        while result.is_open:
             points = closer_points(table, axes, result.dimension)
             if points is None:
                 break

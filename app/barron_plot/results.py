@@ -35,6 +35,10 @@ class Result:
     def is_poisson(self) -> bool:
         return bool(self.outcome["equation"] == "poisson")
 
+    @property
+    def is_open(self) -> bool:
+        return str(self.problem.get("boundary")).strip().lower() == "open"
+
     def number(self, name: str) -> float:
         """An entry of /result; NaN if it is unknown, as it is while the job runs."""
         return float(self.outcome.get(name, np.nan))
@@ -66,6 +70,6 @@ def read_result(path: Path, label: str) -> Result:
             runs = list(file["replicas"].values()) if "replicas" in file else [file]
             histories = [history_in(run) for run in runs if "history" in run]
             outcome = attributes(file["result"])
-            return Result(path, label, int(problem["dimension"]), problem, outcome, histories)
+            return Result(path, label, int(problem["dim"]), problem, outcome, histories)
     except (OSError, KeyError, RuntimeError, TypeError, ValueError) as error:
         raise InputError(f"cannot read '{path}' as a result file: {error}") from error

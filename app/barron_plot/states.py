@@ -36,6 +36,10 @@ def without_poles(values: Array) -> Array:
     return np.where((low - margin <= values) & (values <= high + margin), values, np.nan)
 
 
+def span_of(arrays: list[Array]) -> tuple[float, float]:
+    return min(array.min() for array in arrays), max(array.max() for array in arrays)
+
+
 def held_text(table: Table, axes: list[str], dimension: int) -> str:
     """Where the slice lies in the other coordinates."""
     held = {f"x{i + 1}": table[f"x{i + 1}"].flat[0] for i in range(dimension)}
@@ -46,16 +50,15 @@ def held_text(table: Table, axes: list[str], dimension: int) -> str:
     return ", ".join(parts[:3] + ["…"] * (len(parts) > 3))
 
 
-def draw_map(figure: Figure, panel: Axes, table: Table, axes: list[str], name: str) -> Any:
-    values = table[name] if name == "u" else without_poles(table[name])
-    largest = np.nanmax(np.abs(values))
-    signed = name != "W" and np.nanmin(values) < -0.02 * largest
-    colours = {"cmap": "RdBu_r", "vmin": -largest, "vmax": largest} if signed else {
-        "cmap": "cividis" if name == "W" else "viridis"}
-    x, y = (table[axis] for axis in axes)
-    image = panel.pcolormesh(x, y, values, shading="gouraud", rasterized=True, **colours)
-    panel.set(xlabel=coordinate_label(axes[0]), ylabel=coordinate_label(axes[1]), box_aspect=1)
-    return figure.colorbar(image, cax=panel.inset_axes([1.04, 0, 0.05, 1]))
+def colours_for(name: str, values: Array, positive: bool) -> dict[str, Any]:
+    """Diverging colours for a function with two signs, unless it ought to be `positive`."""
+    values = values[np.isfinite(values)]
+    if name == "W" or values.size == 0:
+        return {"cmap": "cividis"}
+    largest = np.abs(values).max()
+    if not positive and values.min() < -0.02 * largest:
+        return {"cmap": "RdBu_r", "vmin": -largest, "vmax": largest}
+    return {"cmap": "viridis", "vmin": min(values.min(), 0), "vmax": largest}
 
 
 def map_figure(results: list[Result], tables: list[Table], axes: list[str], state: int) -> Figure:
@@ -67,7 +70,13 @@ def map_figure(results: list[Result], tables: list[Table], axes: list[str], stat
                 maps.append((result, table, name))
     figure, panels = make_panels(len(maps), 2 if len(maps) == 4 else 3)
     for panel, (result, table, name) in zip(panels, maps):
-        draw_map(figure, panel, table, axes, name).set_label(label_of(name, result, state))
+        # Panels of one quantity share their colours.
+        together = np.concatenate([t[name].ravel() for _, t, n in maps if n == name])
+        positive = name == "u" and state == 1 and not result.is_poisson
+        image = panel.pcolormesh(*(table[axis] for axis in axes), table[name], shading="gouraud",
+                                 rasterized=True, **colours_for(name, together, positive))
+        figure.colorbar(image, ax=panel, pad=0.02, label=label_of(name, result, state))
+        panel.set(xlabel=coordinate_label(axes[0]), ylabel=coordinate_label(axes[1]))
         several = sum(other == name for _, _, other in maps) > 1
         parts = [literal(result.label) * several, held_text(table, axes, result.dimension)]
         panel.set_title("\n".join(part for part in parts if part))
@@ -98,9 +107,9 @@ def line_figure(results: list[Result], tables: list[Table], axis: str, state: in
     for panel, name in zip(panels, names):
         for k, (result, table) in enumerate(zip(results, tables)):
             if name in table:
-                values = table[name] if name == "u" else without_poles(table[name])
-                panel.plot(table[axis], values, **curve_style(result, k))
-        panel.set(xlabel=coordinate_label(axis), ylabel=label_of(name, results[0], state), xmargin=0,
+                panel.plot(table[axis], table[name], **curve_style(result, k))
+        panel.set(xlabel=coordinate_label(axis), ylabel=label_of(name, results[0], state),
+                  xlim=span_of([table[axis] for table in tables]),
                   title=held_text(tables[0], [axis], results[0].dimension))
         panel.grid()
     add_files_legend(figure, results)
@@ -112,6 +121,8 @@ def slice_figure(results: list[Result], evaluator: Evaluator, axes: list[str]) -
     if len(axes) > 2:
         raise InputError("--axes: a slice spans one or two coordinates")
     tables = [evaluator.slice(result, axes) for result in results]
+    for table in tables:
+        table.update({name: without_poles(table[name]) for name in LABELS if name in table})
     if len(axes) == 1:
         return line_figure(results, tables, axes[0], evaluator.state)
     return map_figure(results, tables, axes, evaluator.state)
@@ -131,6 +142,9 @@ def density_figure(results: list[Result], evaluator: Evaluator, axes: list[str])
         of_state = f", state {evaluator.state}" * (evaluator.state > 1)
         panel.set(xlabel=coordinate_label(axis), xmargin=0,
                   ylabel=f"density of {coordinate_label(axis)}{of_state}")
+        if results[0].is_open:
+            curves = [density[axis] for density in densities]
+            panel.set_xlim(span_of([x[y > 1e-4 * y.max()] for x, y in curves]))
         panel.set_ylim(0, 1.08 * max(density[axis][1].max() for density in densities))
         panel.grid()
     add_files_legend(figure, results)

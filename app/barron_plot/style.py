@@ -26,6 +26,7 @@ SETTINGS = {
     "axes.axisbelow": True,
     "axes.formatter.use_mathtext": True,
     "axes.formatter.limits": (-3, 5),
+    "figure.constrained_layout.wspace": 0.05,
     "pdf.fonttype": 42,  # Journals refuse Type 3 fonts.
     "text.usetex": False,
 }
