@@ -56,8 +56,10 @@ void read_setting(std::string_view line, const Setting& set) {
 void read_config_file(const std::string& path, const Setting& set) {
   LineReader lines("--config", path);
   std::string joined;
+  bool is_empty = true;
   while (const auto raw = lines.next()) {
-    const std::string_view line = trimmed(*raw);
+    const std::string text = replaced(std::string(*raw), kFixedBlank, " ");
+    const std::string_view line = trimmed(text);
     const bool is_heading = line.starts_with('[') && before_comment(line).ends_with(']');
     if (is_comment(line) || (joined.empty() && (line.empty() || is_heading))) continue;
     const bool continues = before_comment(line).ends_with('\\');
@@ -68,6 +70,7 @@ void read_config_file(const std::string& path, const Setting& set) {
       joined.back() = ' ';
       continue;
     }
+    is_empty = false;
     try {
       read_setting(std::exchange(joined, {}), set);
     } catch (const InputError& error) {
@@ -75,6 +78,7 @@ void read_config_file(const std::string& path, const Setting& set) {
     }
   }
   if (!joined.empty()) throw lines.error_in_line("no line follows the \\");
+  if (is_empty) throw lines.error_in_file("it sets no option");
 }
 
 }  // namespace barron::app

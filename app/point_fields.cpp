@@ -11,7 +11,6 @@ namespace barron::app {
 namespace {
 
 constexpr std::string_view kMinus = "−";
-constexpr std::string_view kFixedBlank = "\u00A0";
 
 /// The heading without a unit, as in "x1 (nm)".
 std::string name_in(std::string_view heading) {
@@ -63,9 +62,7 @@ std::optional<double> number_in_field(std::string_view field) {
   std::string text = lower_case(field);
   for (const auto& [from, to] :
        {std::pair{kMinus, "-"}, {kFixedBlank, " "}, {",", "."}, {"d", "e"}}) {
-    for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at)) {
-      text.replace(at, from.size(), to);
-    }
+    text = replaced(std::move(text), from, to);
   }
   return number_in<double>(text);
 }

@@ -73,6 +73,9 @@ std::size_t inferred_dimension(const Statement& statement) {
   for (const auto& [option, text] : summed_options(statement)) {
     refuse_if(!text->empty() && dimension == 1, fmt::format("{} needs --dim", option));
   }
+  refuse_if(statement.potential.empty() && statement.source.empty() && statement.box.empty() &&
+                dimension == 1,
+            "no problem is stated; give --dim and --potential, or see --help");
   const auto include = [&](const std::string& option, const std::string& text) {
     if (!text.empty()) dimension = std::max(dimension, formula::highest_coordinate(option, text));
   };

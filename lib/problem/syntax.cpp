@@ -42,7 +42,7 @@ constexpr auto kSpellings = std::to_array<std::pair<std::string_view, std::strin
     {"³", "^3"},
     {"≤", "<="},
     {"≥", ">="},
-    {"\u00A0", " "},
+    {kFixedBlank, " "},
     {"\u2009", " "},
     {"\t", " "},
     {"\r", " "},

@@ -10,8 +10,12 @@
 /// Handling of what users type, and of the messages about it.
 namespace barron {
 
+/// The no-break space, which comes along with text pasted from a web page.
+inline constexpr std::string_view kFixedBlank = "\u00A0";
+
 [[nodiscard]] std::string_view trimmed(std::string_view text);
 [[nodiscard]] std::string lower_case(std::string_view text);
+[[nodiscard]] std::string replaced(std::string text, std::string_view from, std::string_view to);
 
 /// The trimmed pieces between those separators that stand outside round brackets.
 [[nodiscard]] std::vector<std::string_view> split_outside_brackets(std::string_view text,

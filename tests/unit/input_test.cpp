@@ -115,7 +115,7 @@ TEST(Config, FilesAsPeopleSaveThemGiveTheSameOptions) {
              "potential = -x1 + x2\r\ntime-step = 5\r\njson = yes",
              "# a run\r[problem]\rPotential=\"-x1 + x2\" # well\r\r; so\r  TIME_STEP\t=\t'5'\rJSON "
              "= True\r",
-             "--potential = “-x1 + x2”\n--time-step=5  # a = b\n--json\n",
+             "--potential = “-x1 + x2”\n--time-step=\u00A05  # a = b\n--json\n",
              "potential = -x1\\\n   + x2\ntime-step = 5\njson # on\n", as_utf16(clean)}) {
     EXPECT_EQ(configured(text).given(), configured(clean).given()) << text;
   }
@@ -137,6 +137,7 @@ TEST(Config, MistakesNameTheLine) {
       {"steps: 1", "line 1: 'steps: 1' is not name = value"},
       {"steps = 1\nsteps = 2", "line 2: --steps is given twice"},
       {"potential = \"x1", "closing quote"},
+      {"# steps = 1", "sets no option"},
       {"json = maybe", "true or false"},
       {"config = other.cfg", "belongs on the command line"},
       {std::string("\x89HDF\0", 5), "not a text file"},

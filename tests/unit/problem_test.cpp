@@ -196,6 +196,7 @@ TEST(Statement, ReadsBoxesAndMasses) {
   EXPECT_EQ(problem.kinetic, (std::vector{0.5, 3.0}));
   statement = {};
   statement.definitions = {"s=x5"};
+  statement.potential = "s";
   EXPECT_EQ(make_domain(statement).dimension(), 5U);
 }
 
@@ -222,6 +223,7 @@ TEST(Statement, NonsenseIsRefusedByOption) {
       {with(poisson(2, "0"), &Statement::site, "x"), "--site is for eigenvalue"},
       {with(poisson(2, "0"), &Statement::boundary, "open"), "--boundary open"},
       {poisson(2, ""), "needs a --source"},
+      {Statement(), "no problem is stated"},
       {stating(kMostDimensions + 1, &Statement::site, "x"), "--dim"},
       {changed(stating(1, &Statement::site, "x"), [](Statement& s) { s.dimension.reset(); }),
        "--site needs --dim"},
