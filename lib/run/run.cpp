@@ -19,20 +19,18 @@ namespace {
 /// Teams work at their own pace, and meet this often to share failures and requests to stop.
 constexpr double kMeetingSeconds = 1;
 
-/// The replicas with work left, dealt out to as many teams as the ranks allow.
+/// The replicas, dealt out to as many teams as the ranks allow. The deal ignores which have ended:
+/// a replica's bits depend on the size of its team, which a resume must therefore keep.
 struct Deal {
-  Deal(const Ensemble& ensemble, std::size_t replicas, Communicator ranks) {
-    std::vector<std::size_t> open;
+  Deal(const Ensemble& ensemble, std::size_t replicas, Communicator ranks)
+      : teams(std::min(static_cast<int>(replicas), ranks.size())),
+        team(team_of(ranks.rank(), ranks.size())) {
+    std::vector<std::deque<std::size_t>> queues(static_cast<std::size_t>(teams));
     for (std::size_t r = 0; r < replicas; ++r) {
-      if (!ensemble.ended(r)) open.push_back(r);
+      if (!ensemble.ended(r)) queues[r % queues.size()].push_back(r);
     }
-    teams = std::clamp(static_cast<int>(open.size()), 1, ranks.size());
-    team = team_of(ranks.rank(), ranks.size());
-    const auto stride = static_cast<std::size_t>(teams);
-    for (auto i = static_cast<std::size_t>(team); i < open.size(); i += stride) {
-      queue.push_back(open[i]);
-    }
-    turns = (open.size() + stride - 1) / stride;
+    for (const auto& each : queues) turns = std::max(turns, each.size());
+    queue = queues[static_cast<std::size_t>(team)];
   }
 
   /// Neighbouring ranks, which tend to share a node, make a team.
@@ -41,8 +39,8 @@ struct Deal {
     return (number * size + teams - 1) / teams;
   }
 
-  int teams = 1;
-  int team = 0;
+  int teams;
+  int team;
   std::deque<std::size_t> queue;
   std::size_t turns = 0;
 };
