@@ -1,0 +1,251 @@
+#include "natural/axis.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numbers>
+#include <numeric>
+
+#include "natural/algebra.hpp"
+#include "parallel/errors.hpp"
+
+namespace barron::natural {
+namespace {
+
+using std::numbers::pi;
+
+constexpr std::size_t kNodes = 384;
+/// The share of a uniform density in every marginal. It keeps features bounded in the tails.
+constexpr double kUniformShare = 1e-4;
+
+struct Rule {
+  std::vector<double> nodes;
+  std::vector<double> weights;  ///< They sum to 1.
+};
+
+/// Fejér's first rule on [-1, 1].
+const Rule& fejer_rule() {
+  static const Rule rule = [] {
+    Rule made;
+    for (std::size_t node = 0; node < kNodes; ++node) {
+      const double angle = pi * (static_cast<double>(node) + 0.5) / kNodes;
+      double weight = 1;
+      for (std::size_t even = 2; even <= kNodes; even += 2) {
+        const auto order = static_cast<double>(even);
+        weight -= 2 * std::cos(order * angle) / (order * order - 1);
+      }
+      made.nodes.push_back(std::cos(angle));
+      made.weights.push_back(weight / kNodes);
+    }
+    return made;
+  }();
+  return rule;
+}
+
+/// The rule's weights under a density that is constant on each cell.
+std::vector<double> weights_under(std::span<const double> masses) {
+  std::vector<double> weights = fejer_rule().weights;
+  for (std::size_t node = 0; node < kNodes; ++node) {
+    const auto cell = static_cast<std::size_t>((fejer_rule().nodes[node] + 1) / 2 * kCells);
+    weights[node] *= masses[cell] * kCells;
+  }
+  return weights;
+}
+
+/// The functions whose series are the rows of `series`, at the rule's nodes.
+Matrix<double> at_nodes(const Matrix<double>& series, bool periodic) {
+  Matrix<double> primitives(series.columns(), kNodes);
+  for (std::size_t node = 0; node < kNodes; ++node) {
+    const double t = fejer_rule().nodes[node];
+    const double cosine = periodic ? std::cos(pi * t) : t;
+    const std::size_t stride = periodic ? 2 : 1;
+    primitives(0, node) = 1;
+    primitives(1, node) = periodic ? std::sin(pi * t) : t;
+    primitives(stride, node) = cosine;
+    for (std::size_t j = stride + 1; j < series.columns(); ++j) {
+      const double earlier = j < 2 * stride ? 0 : primitives(j - 2 * stride, node);
+      primitives(j, node) = 2 * cosine * primitives(j - stride, node) - earlier;
+    }
+  }
+  return product(series, primitives);
+}
+
+Matrix<double> differentiate(const Matrix<double>& series, bool periodic) {
+  Matrix<double> result(series.rows(), series.columns());
+  for (std::size_t row = 0; row < series.rows(); ++row) {
+    if (periodic) {
+      for (std::size_t sine = 1; sine + 1 < series.columns(); sine += 2) {
+        const double frequency = pi * static_cast<double>(sine + 1) / 2;
+        result(row, sine + 1) = frequency * series(row, sine);
+        result(row, sine) = -frequency * series(row, sine + 1);
+      }
+      continue;
+    }
+    for (std::size_t j = series.columns() - 1; j > 0; --j) {
+      const double higher = j + 1 < series.columns() ? result(row, j + 1) : 0;
+      result(row, j - 1) = higher + 2 * static_cast<double>(j) * series(row, j);
+    }
+    result(row, 0) /= 2;
+  }
+  return result;
+}
+
+/// The constant, then the lowest combinations of primitives with zero slope at the flat ends.
+Matrix<double> admissible_series(const Frame& frame, std::size_t features) {
+  const bool low = frame.ends[0] == End::kFlat;
+  const bool high = frame.ends[1] == End::kFlat;
+  const std::size_t lift = (low ? 1 : 0) + (high ? 1 : 0);
+  Matrix<double> series(features + 1, features + Axis::kExtraPrimitives);
+  for (std::size_t k = 0; k <= features; ++k) {
+    series(k, k) = 1;
+    if (lift > 0) {
+      const double ratio = static_cast<double>(k) / static_cast<double>(k + lift);
+      series(k, k + lift) = (high ? -1 : 1) * ratio * ratio;
+    }
+  }
+  return series;
+}
+
+Matrix<double> gram(const Matrix<double>& functions, std::span<const double> weights) {
+  Matrix<double> weighted = functions;
+  for (std::size_t row = 0; row < weighted.rows(); ++row) {
+    std::ranges::transform(functions.row(row), weights, weighted.data(row), std::multiplies());
+  }
+  return inner_products(weighted, functions);
+}
+
+}  // namespace
+
+double Frame::stretch(double x) const {
+  return focus_width > 0 ? std::asinh((x - focus) / focus_width) : x;
+}
+
+double Frame::to_unit(double x) const {
+  const double low = stretch(window.low);
+  return 2 * (stretch(x) - low) / (stretch(window.high) - low) - 1;
+}
+
+double Frame::from_unit(double t) const {
+  const double stretched = std::lerp(stretch(window.low), stretch(window.high), (t + 1) / 2);
+  return focus_width > 0 ? focus + focus_width * std::sinh(stretched) : stretched;
+}
+
+double Frame::slope(double x) const {
+  const double scale = 2 / (stretch(window.high) - stretch(window.low));
+  return focus_width > 0 ? scale / std::hypot(focus_width, x - focus) : scale;
+}
+
+Axis::Axis(const Frame& frame, std::span<const double> masses, std::size_t features)
+    : frame_(frame) {
+  const double total = std::reduce(masses.begin(), masses.end());
+  for (const double mass : masses) {
+    masses_.push_back((1 - kUniformShare) * mass / total + kUniformShare / kCells);
+  }
+  Matrix<double> series = admissible_series(frame, features);
+  orthonormalise(gram(at_nodes(series, frame.periodic()), weights_under(masses_)), series);
+  series_.reset(features, series.columns());
+  for (std::size_t k = 0; k < features; ++k) {
+    std::ranges::copy(series.row(k + 1), series_.data(k));
+  }
+  tabulate();
+}
+
+Axis::Axis(const Record& record)
+    : masses_(record.reals("marginal")), series_(record.matrix("series")) {
+  const std::array<const char*, 2> sides{"low", "high"};
+  for (std::size_t side = 0; side < 2; ++side) {
+    frame_.ends[side] = static_cast<End>(record.integer(std::string("end_") + sides[side]) & 3);
+    frame_.powers[side] = record.real(std::string("power_") + sides[side]);
+  }
+  frame_.window = {record.real("window_low"), record.real("window_high")};
+  frame_.walls = {record.real("wall_low"), record.real("wall_high")};
+  frame_.focus = record.real("focus");
+  frame_.focus_width = record.real("focus_width");
+  if (masses_.size() != kCells || series_.rows() % 2 != 0 ||
+      series_.columns() != series_.rows() + kExtraPrimitives) {
+    throw InputError("the network's features have the wrong shape");
+  }
+  tabulate();
+}
+
+Record Axis::to_record() const {
+  Record record;
+  record.set_integer("end_low", static_cast<std::int64_t>(frame_.ends[0]));
+  record.set_integer("end_high", static_cast<std::int64_t>(frame_.ends[1]));
+  record.set("power_low", frame_.powers[0]);
+  record.set("power_high", frame_.powers[1]);
+  record.set("window_low", frame_.window.low);
+  record.set("window_high", frame_.window.high);
+  record.set("wall_low", frame_.walls.low);
+  record.set("wall_high", frame_.walls.high);
+  record.set("focus", frame_.focus);
+  record.set("focus_width", frame_.focus_width);
+  record.set_reals("marginal", masses_);
+  record.set_matrix("series", series_);
+  return record;
+}
+
+void Axis::tabulate() {
+  const Matrix<double> slopes = differentiate(series_, frame_.periodic());
+  const Matrix<double> curvatures = differentiate(slopes, frame_.periodic());
+  table_.reset(series_.rows(), 3 * series_.columns());
+  for (std::size_t k = 0; k < series_.rows(); ++k) {
+    for (std::size_t j = 0; j < series_.columns(); ++j) {
+      table_(k, 3 * j) = series_(k, j);
+      table_(k, 3 * j + 1) = slopes(k, j);
+      table_(k, 3 * j + 2) = curvatures(k, j);
+    }
+  }
+  std::vector<double> weights = weights_under(masses_);
+  for (std::size_t node = 0; node < kNodes; ++node) {
+    weights[node] *= std::pow(frame_.slope(frame_.from_unit(fejer_rule().nodes[node])), 2);
+  }
+  const Matrix<double> node_values = at_nodes(series_, frame_.periodic());
+  const Matrix<double> node_slopes = at_nodes(slopes, frame_.periodic());
+  stiffness_.assign(series_.rows(), 0);
+  reach_.assign(series_.rows(), 0);
+  const std::vector<double>& uniform = fejer_rule().weights;
+  for (std::size_t k = 0; k < series_.rows(); ++k) {
+    for (std::size_t node = 0; node < kNodes; ++node) {
+      stiffness_[k] += weights[node] * node_slopes(k, node) * node_slopes(k, node);
+      reach_[k] += uniform[node] * node_values(k, node) * node_values(k, node);
+    }
+  }
+}
+
+double Axis::spread() const {
+  double mean = 0;
+  double square = 0;
+  for (std::size_t cell = 0; cell < kCells; ++cell) {
+    const double t = 2 * (static_cast<double>(cell) + 0.5) / kCells - 1;
+    const double x = frame_.from_unit(t) - frame_.window.middle();
+    mean += masses_[cell] * x;
+    square += masses_[cell] * x * x;
+  }
+  return std::sqrt(square - mean * mean);
+}
+
+std::vector<double> Axis::fit_gaussian(double centre, double width, std::size_t count) const {
+  // The last two rows are the constant and the target.
+  Matrix<double> series(count + 2, series_.columns());
+  for (std::size_t k = 0; k < count; ++k) {
+    std::ranges::copy(series_.row(k), series.data(k));
+  }
+  series(count, 0) = 1;
+  Matrix<double> functions = at_nodes(series, frame_.periodic());
+  for (std::size_t node = 0; node < kNodes; ++node) {
+    const double z = (frame_.from_unit(fejer_rule().nodes[node]) - centre) / width;
+    // Under a focused map the tails are long, and an exponential suits them.
+    functions(count + 1, node) = frame_.focus_width > 0 ? -std::hypot(2.0, z) : -z * z / 4;
+  }
+  const Matrix<double> products = gram(functions, fejer_rule().weights);
+  Matrix<double> matrix(count + 1, count + 1);
+  Matrix<double> fit(1, count + 1);
+  for (std::size_t row = 0; row <= count; ++row) {
+    std::copy_n(products.data(row), count + 1, matrix.data(row));
+    fit(0, row) = products(row, count + 1);
+  }
+  Factorisation(std::move(matrix)).solve(fit);
+  return {fit.data(), fit.data() + count};
+}
+
+}  // namespace barron::natural

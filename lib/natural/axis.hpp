@@ -1,0 +1,90 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "io/record.hpp"
+#include "problem/problem.hpp"
+
+namespace barron::natural {
+
+/// What holds at one end of a coordinate's window.
+enum class End : std::uint8_t {
+  kFlat,      ///< A Neumann wall: every feature has zero slope.
+  kHard,      ///< A Dirichlet wall: a fixed factor of u vanishes.
+  kPeriodic,  ///< The features are sines and cosines.
+  kCut,       ///< No wall: u is negligible here, and counts as zero beyond.
+};
+
+/// The part of one coordinate that the network describes, and its map to t ∈ [-1, 1].
+struct Frame {
+  Interval window;
+  std::array<End, 2> ends{End::kCut, End::kCut};
+  /// t is affine in asinh((x - focus) / focus_width), which resolves a narrow core inside long
+  /// tails; or in x itself when the width is zero.
+  double focus = 0;
+  double focus_width = 0;
+  /// The fixed factor sin(πξ/2)^powers[0] · cos(πξ/2)^powers[1], as ξ spans `walls`.
+  Interval walls;
+  std::array<double, 2> powers{0, 0};
+
+  [[nodiscard]] bool periodic() const { return ends[0] == End::kPeriodic; }
+  [[nodiscard]] bool walled() const { return powers[0] > 0 || powers[1] > 0; }
+  [[nodiscard]] double stretch(double x) const;
+  [[nodiscard]] double to_unit(double x) const;
+  [[nodiscard]] double from_unit(double t) const;
+  /// dt/dx.
+  [[nodiscard]] double slope(double x) const;
+};
+
+/// Cells of a marginal density: equal in t.
+inline constexpr std::size_t kCells = 64;
+
+/// The features φ_k of one coordinate: polynomials in t (or sines and cosines) of rising degree
+/// that meet the frame's ends, orthonormal and of mean zero under the coordinate's marginal
+/// density. With a symmetric frame and density, φ_k is odd for even k, and even for odd k.
+class Axis {
+ public:
+  /// `masses` has kCells entries, on any scale.
+  Axis(const Frame& frame, std::span<const double> masses, std::size_t features);
+  explicit Axis(const Record& record);
+  [[nodiscard]] Record to_record() const;
+
+  [[nodiscard]] const Frame& frame() const { return frame_; }
+  [[nodiscard]] std::size_t features() const { return stiffness_.size(); }
+  /// The marginal's cells, summing to 1, none empty.
+  [[nodiscard]] std::span<const double> masses() const { return masses_; }
+  /// The marginal's standard deviation.
+  [[nodiscard]] double spread() const;
+  /// ⟨φ_k'²⟩ under the marginal.
+  [[nodiscard]] double stiffness(std::size_t feature) const { return stiffness_[feature]; }
+  /// The mean of φ_k² over the window: large where the marginal leaves tails unvisited.
+  [[nodiscard]] double reach(std::size_t feature) const { return reach_[feature]; }
+
+  /// Feature k combines the first k + kExtraPrimitives primitives: the Chebyshev polynomials of
+  /// t, or 1, sin πt, cos πt, sin 2πt, …
+  static constexpr std::size_t kExtraPrimitives = 4;
+  /// For each primitive in turn, its coefficients in φ_k, dφ_k/dt and d²φ_k/dt².
+  [[nodiscard]] const double* coefficients(std::size_t feature) const {
+    return table_.data(feature);
+  }
+
+  /// Coefficients of the first `count` features in the least-squares fit of a Gaussian's logarithm.
+  [[nodiscard]] std::vector<double> fit_gaussian(double centre, double width,
+                                                 std::size_t count) const;
+
+ private:
+  void tabulate();
+
+  Frame frame_;
+  std::vector<double> masses_;
+  Matrix<double> series_;  ///< features × primitives
+  Matrix<double> table_;
+  std::vector<double> stiffness_;
+  std::vector<double> reach_;
+};
+
+}  // namespace barron::natural

@@ -1,0 +1,172 @@
+#include <algorithm>
+#include <cmath>
+
+#include "natural/records.hpp"
+#include "natural/sampler.hpp"
+#include "natural/walkers.hpp"
+
+namespace barron::natural {
+namespace {
+
+constexpr double kTargetAcceptance = 0.8;
+/// The effective share of samples that flattening a Gaussian u² may leave.
+constexpr double kEffectiveShare = 0.7;
+/// A guide serves until log u has moved this far from it, as a standard deviation.
+constexpr double kGuideTolerance = 0.12;
+constexpr std::size_t kSettlingMoves = 3;
+
+/// Tails and barriers are seldom visited under u², and so badly fitted; a flatter power helps.
+double flattened_power(std::size_t dimension) {
+  return 1 - std::sqrt(1 - std::pow(kEffectiveShare, 2 / static_cast<double>(dimension)));
+}
+
+/// The walkers follow an earlier, smaller network, and weights make up the difference: a move
+/// needs many gradients, and the latest terms change u very little.
+class Chains final : public Sampler {
+ public:
+  Chains(const Network& logarithm, std::size_t size, Random random, Communicator ranks)
+      : size_(size),
+        power_(flattened_power(logarithm.dimension())),
+        random_(random),
+        ranks_(ranks),
+        step_size_(std::pow(static_cast<double>(logarithm.dimension()), -0.25)) {
+    Points points;
+    random.stream(3).uniform(0, logarithm.dimension(), ranks.share(size), points);
+    map_to_marginals(logarithm.basis(), points, {});
+    place(logarithm, std::move(points));
+  }
+
+  Batch draw(const Network& /*logarithm*/, Purpose purpose) override {
+    move(purpose == Purpose::kTrain);
+    if (purpose == Purpose::kMeasure) {
+      walkers_.reflect(random_, moves_);
+    }
+    Batch batch{walkers_.points(), {}, walkers_.share().first, 1};
+    for (const double value : walkers_.logarithm()) {
+      batch.log_density.push_back(2 * power_ * value);
+    }
+    return batch;
+  }
+
+  void follow(const Network& logarithm, double sample_cost) override {
+    constexpr double kFewestLeaps = 4;
+    constexpr double kMostLeaps = 16;
+    const std::vector<double> changes = log_weights(logarithm, power_, power_);
+    const double drift = deviation(changes) / (2 * power_);
+    const bool stale = !(drift < kGuideTolerance);
+    if (stale) {
+      place(logarithm, resample(walkers_.points(), changes, size_, ranks_).points);
+    } else if (logarithm.wiring().cost <= walkers_.guide().wiring().cost) {
+      place(logarithm, walkers_.points());
+    }
+    leaps_ = static_cast<std::size_t>(
+        std::clamp(0.25 * sample_cost / leap_cost(), kFewestLeaps, kMostLeaps));
+    for (std::size_t settling = 0; (stale || moves_ < kSettlingMoves) && settling < kSettlingMoves;
+         ++settling) {
+      move(true);
+    }
+  }
+
+  Points typical_points(const Network& /*logarithm*/, std::size_t count) override {
+    return resample(walkers_.points(), log_weights(walkers_.guide(), 1, power_), count, ranks_)
+        .points;
+  }
+
+  [[nodiscard]] const Network& guide(const Network& /*logarithm*/) const override {
+    return walkers_.guide();
+  }
+  [[nodiscard]] std::size_t size() const override { return size_; }
+  [[nodiscard]] double cost(const Network& /*logarithm*/) const override {
+    return static_cast<double>(leaps_ + 1) * leap_cost();
+  }
+  [[nodiscard]] bool covers_window() const override { return false; }
+
+  [[nodiscard]] std::unique_ptr<Sampler> clone() const override {
+    return std::make_unique<Chains>(*this);
+  }
+
+  [[nodiscard]] Record save() const override {
+    Record record;
+    record.set_child("guide", walkers_.guide().to_record());
+    record.set_matrix("walkers", gather(walkers_.points(), ranks_));
+    record.set("step_size", step_size_);
+    set_count(record, "leaps", leaps_);
+    set_count(record, "moves", moves_);
+    return record;
+  }
+
+  void load(const Record& record) override {
+    const Points all = record.matrix("walkers");
+    require_stored(all.rows() == walkers_.points().rows() && all.columns() >= kSets, "walkers");
+    size_ = all.columns();
+    place(Network(walkers_.guide().shared_basis(), record.child("guide")), scatter(all, ranks_));
+    step_size_ = record.real("step_size");
+    leaps_ = count_in(record, "leaps");
+    moves_ = count_in(record, "moves");
+  }
+
+ private:
+  void place(const Network& guide, Points points) {
+    walkers_ = Walkers(guide, power_, std::move(points), ranks_.share(size_).first);
+  }
+
+  [[nodiscard]] double leap_cost() const {
+    return walkers_.guide().wiring().cost + 30 * static_cast<double>(walkers_.points().rows());
+  }
+
+  /// From the guide's u^(2·old_power) to another network's u^(2·new_power).
+  [[nodiscard]] std::vector<double> log_weights(const Network& logarithm, double new_power,
+                                                double old_power) const {
+    Jet jet;
+    evaluate_logarithm(logarithm, walkers_.points(), Derivatives::kGradient, jet);
+    std::vector<double> result(walkers_.points().columns());
+    std::ranges::transform(walkers_.logarithm(), jet.value, result.begin(),
+                           [&](double old, double now) { return 2 * (new_power * now - old_power * old); });
+    return result;
+  }
+
+  [[nodiscard]] double deviation(std::span<const double> values) const {
+    std::array<double, 2> moments{};
+    for (const double value : values) {
+      moments[0] += value / static_cast<double>(size_);
+      moments[1] += value * value / static_cast<double>(size_);
+    }
+    ranks_.sum(moments);
+    return std::sqrt(std::abs(moments[1] - moments[0] * moments[0]));
+  }
+
+  void move(bool adapt) {
+    constexpr double kLongestStep = 1.5;
+    const Basis& basis = walkers_.guide().basis();
+    std::vector<double> spreads;
+    std::ranges::transform(basis.axes, std::back_inserter(spreads), &Axis::spread);
+    Stride stride{{}, leaps_, true};
+    for (std::size_t site = 0; site < basis.dimension(); ++site) {
+      stride.lengths.push_back(step_size_ * spreads[basis.symmetry.class_of(site, basis.dimension())]);
+    }
+    double accepted = walkers_.move(stride, random_, moves_++);
+    if (adapt) {
+      ranks_.sum({&accepted, 1});
+      const double excess = accepted / static_cast<double>(size_) - kTargetAcceptance;
+      step_size_ = std::min(step_size_ * std::exp(excess), kLongestStep);
+    }
+  }
+
+  std::size_t size_;
+  double power_;
+  Random random_;
+  Communicator ranks_;
+  Walkers walkers_;
+  double step_size_;  ///< In units of each marginal's spread.
+  std::size_t leaps_ = 4;
+  std::size_t moves_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<Sampler> make_chains(const Network& logarithm, std::size_t size, Random random,
+                                     Communicator ranks) {
+  return std::make_unique<Chains>(logarithm, size, random, ranks);
+}
+
+}  // namespace barron::natural

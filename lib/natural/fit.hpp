@@ -1,0 +1,52 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <span>
+
+#include "natural/trial.hpp"
+
+namespace barron::natural {
+
+/// How cautious a step is. All three are energies.
+struct Damping {
+  /// μ: the step spans an imaginary time of 1/μ.
+  double inertia = 0;
+  /// ν: residuals of higher energy are fitted by least squares, and lower ones by Galerkin's rule.
+  double crossover = 1;
+  /// Whether the points cover the whole window, so that a step must be tame all over it.
+  bool whole_window = false;
+};
+
+/// The linear system of one step, summed over batches.
+class Fit {
+ public:
+  virtual ~Fit() = default;
+
+  /// Not collective.
+  virtual void add(const Sample& sample) = 0;
+  /// Sums over the ranks, once all samples are in. Collective.
+  virtual void reduce(const Moments& moments, Communicator ranks) = 0;
+  /// The trial after a full step, in which changing the network by 1 anywhere costs about `ridge`
+  /// in energy. Not collective.
+  [[nodiscard]] virtual Trial solve(double ridge) const = 0;
+};
+
+/// A damped Newton step in the energy metric, for a ground state or Poisson's equation.
+[[nodiscard]] std::unique_ptr<Fit> make_newton_fit(const Trial& trial, Damping damping,
+                                                   Communicator ranks);
+
+/// The lowest states in the span of the factors' terms.
+[[nodiscard]] std::unique_ptr<Fit> make_ritz_fit(const Trial& trial, Damping damping);
+
+/// How many parameters of a network with `parameters` in all are solved for together.
+[[nodiscard]] std::size_t block_size(const Trial& trial, std::size_t parameters);
+
+/// Each parameter's weight in the ridge: the mean square of its unit over the window, or a milder
+/// power of that where the far corners are never seen.
+[[nodiscard]] std::vector<double> ridge_weights(const Network& network, bool whole_window);
+
+/// Splits a sample's columns into pieces whose Jacobians stay in cache.
+[[nodiscard]] std::vector<Range> jacobian_chunks(std::size_t columns);
+
+}  // namespace barron::natural

@@ -1,0 +1,153 @@
+#include "natural/growth.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "natural/algebra.hpp"
+#include "natural/knob.hpp"
+
+namespace barron::natural {
+namespace {
+
+/// How much a level counts that is kept only in case it overtakes.
+constexpr double kSpareLevelShare = 0.02;
+
+std::vector<Term> joined(std::vector<Term> first, const std::vector<Term>& second) {
+  first.insert(first.end(), second.begin(), second.end());
+  return first;
+}
+
+Network only(const Network& network, std::span<const std::size_t> kept) {
+  std::vector<Term> terms;
+  std::vector<double> parameters;
+  for (const std::size_t p : kept) {
+    terms.push_back(network.terms()[p]);
+    parameters.push_back(network.parameters[p]);
+  }
+  const std::span<const double> particles = std::span(network.parameters).subspan(network.terms().size());
+  parameters.insert(parameters.end(), particles.begin(), particles.end());
+  Network result(network.shared_basis(), std::move(terms), network.wiring().particles);
+  result.parameters = std::move(parameters);
+  result.offset = network.offset;
+  return result;
+}
+
+/// The coefficients of the network's single features, laid out as a particle's weights.
+std::vector<double> linear_part(const Network& network, const ParticleShape& shape) {
+  const std::size_t dimension = network.dimension();
+  std::vector<double> weights(shape.inputs(dimension));
+  for (std::size_t p = 0; p < network.terms().size(); ++p) {
+    const Term& term = network.terms()[p];
+    const std::size_t feature = term.slots[0].feature;
+    if (term.order != 1 || feature >= shape.features) {
+      continue;
+    }
+    for (const Image& image : images(term, network.basis().symmetry, dimension)) {
+      for (std::size_t shift = 0; shift < image.repeats; ++shift) {
+        const std::size_t site = image.term.slots[0].site + shift;
+        weights[shape.pooled ? feature : feature * dimension + site] += network.parameters[p];
+      }
+    }
+  }
+  return weights;
+}
+
+void add_unit_vector(std::span<const double> direction, double length, std::span<double> sum) {
+  const double norm = std::sqrt(dot(direction, direction));
+  for (std::size_t n = 0; norm > 0 && n < sum.size(); ++n) {
+    sum[n] += length * direction[n] / norm;
+  }
+}
+
+}  // namespace
+
+Audition::Audition(const Trial& trial, const std::vector<Term>& candidates)
+    : trial_(trial),
+      terms_(trial.trained().shared_basis(), joined(trial.trained().terms(), candidates)),
+      sums_(trial.energies.size() + 2, terms_.terms().size()) {}
+
+void Audition::add(const Sample& sample) {
+  Matrix<double> weights(sums_.rows() - 1, sample.size());
+  std::ranges::copy(sample.weight, weights.data(0));
+  for (std::size_t level = 0; level + 1 < weights.rows(); ++level) {
+    std::ranges::transform(sample.weight, sample.residual.row(level), weights.data(level + 1),
+                           std::multiplies());
+  }
+  correlate_terms(terms_, sample.batch.points, weights, sums_);
+}
+
+void Audition::reduce(const Moments& moments, Communicator ranks) {
+  ranks.sum(sums_.storage());
+  const std::size_t own = trial_.trained().terms().size();
+  double explained = 0;
+  double saved = 0;
+  for (std::size_t p = 0; p < sums_.columns(); ++p) {
+    const double mean = trial_.free_constant() ? sums_(0, p) / moments.mass() : 0;
+    const double variance = sums_(sums_.rows() - 1, p) / moments.mass() - mean * mean;
+    const double stiffness = terms_.basis().stiffness(terms_.terms()[p]);
+    double saving = 0;
+    for (std::size_t level = 0; level < trial_.energies.size(); ++level) {
+      const double share = level < trial_.wanted ? 1 : kSpareLevelShare;
+      const Network& network = trial_.factors.empty() ? trial_.envelope : trial_.factors[level];
+      const double covariance = sums_(level + 1, p) / moments.mass() - mean * moments.mean_residual(level);
+      const double projection = share * covariance * covariance / variance;
+      saving += p < own ? std::pow(network.parameters[p], 2) * variance * stiffness
+                        : projection / stiffness;
+      // Squares favour the candidates that stand out from the noise.
+      explained += p < own ? 0 : projection * projection;
+      saved += p < own ? 0 : projection * projection / stiffness;
+    }
+    savings_.push_back(std::isfinite(saving) ? saving : 0);
+  }
+  excitation_ = saved > 0 && std::isfinite(explained) ? explained / saved : 0;
+  ranks.broadcast(savings_);
+}
+
+Trial Audition::grown(double negligible, std::size_t terms) const {
+  const std::size_t own = trial_.trained().terms().size();
+  std::vector<std::size_t> kept;
+  for (std::size_t p = 0; p < own; ++p) {
+    if (savings_[p] >= negligible || terms_.terms()[p].order <= 1) {
+      kept.push_back(p);
+    }
+  }
+  std::vector<std::size_t> ranking(savings_.size() - own);
+  std::iota(ranking.begin(), ranking.end(), own);
+  std::ranges::stable_sort(ranking, std::greater(), [&](std::size_t p) { return savings_[p]; });
+  std::vector<Term> added;
+  for (std::size_t k = 0; k < ranking.size() && kept.size() + k < terms; ++k) {
+    added.push_back(terms_.terms()[ranking[k]]);
+  }
+  Trial next = trial_;
+  for (Network& network : next.factors.empty() ? std::span(&next.envelope, 1) : next.factors) {
+    network = only(network, kept).extended(added, network.wiring().particles);
+  }
+  return next;
+}
+
+Network with_particles(const Network& network, ParticleShape shape, Random random) {
+  const std::size_t old = network.wiring().particles.count;
+  Network larger = network.extended({}, shape);
+  const std::vector<double> linear = linear_part(network, shape);
+  const std::size_t sites = linear.size() / shape.features;
+  for (std::size_t index = old; index < shape.count; ++index) {
+    Matrix<double> noise;
+    random.normal(index, 1, {0, linear.size() + 1}, noise);
+    for (std::size_t n = 0; n < linear.size(); ++n) {
+      noise(0, n) = std::ldexp(noise(0, n), -2 * static_cast<int>(n / sites));
+    }
+    const std::span<double> particle = larger.particle(index);
+    particle[1] = noise(0, linear.size());
+    const std::span<double> weights = particle.subspan(2);
+    // One in three strikes out alone, for directions that the network has not found.
+    const bool explorer = index % 3 == 2;
+    if (!explorer) {
+      add_unit_vector(old > 0 ? network.particle(index % old).subspan(2) : linear, knob("PW", 0.6), weights);
+    }
+    add_unit_vector(noise.row(0).first(linear.size()), explorer ? 0.6 : 0.1, weights);
+  }
+  return larger;
+}
+
+}  // namespace barron::natural

@@ -1,0 +1,202 @@
+#include "simd/targets.hpp"
+
+#include "natural/kernel.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "natural/jacobian.cpp"
+#include <hwy/foreach_target.h>
+
+#include "natural/tile-inl.hpp"
+
+// Everything follows from  L(fg) = f Lg + g Lf - 2Γ(f, g)  and  Lσ(z) = σ' Lz - σ'' Γ(z, z).
+
+HWY_BEFORE_NAMESPACE();
+namespace barron::natural::HWY_NAMESPACE {
+namespace {
+
+/// O and LO.
+struct Column {
+  Vec value;
+  Vec generator;
+};
+
+/// Turns the tile's κφ'' into Ly.
+void apply_generator(const Tile& tile, const Points& drift, std::size_t column) {
+  for (std::size_t site = 0; site < tile.dimension; ++site) {
+    const Vec push = all(-2 * tile.basis.kinetic[site]) * load(drift.data(site) + column);
+    for (std::size_t input = site; input < tile.first_pooled; input += tile.dimension) {
+      tile.second.set(input, hn::MulSub(push, tile.slope[input], tile.second[input]));
+    }
+  }
+  tile.pool(tile.second);
+}
+
+template <bool kGenerator, std::size_t kOrder>
+HWY_INLINE void add_run(Vectors values, Vectors generators, const std::uint32_t* inputs,
+                        std::size_t repeats, Column& sum) {
+  if constexpr (kOrder == 0) {
+    sum.value += all(1);
+  } else {
+    for (std::size_t shift = 0; shift < repeats; ++shift) {
+      Column product{values[inputs[0] + shift], generators[inputs[0] + shift]};
+#pragma GCC unroll 12
+      for (std::size_t a = 1; a < kOrder; ++a) {
+        const Vec y = values[inputs[a] + shift];
+        product.generator =
+            hn::MulAdd(product.generator, y, product.value * generators[inputs[a] + shift]);
+        product.value *= y;
+      }
+      sum.value += product.value;
+      if constexpr (kGenerator) {
+        sum.generator += product.generator;
+      }
+    }
+  }
+}
+
+template <bool kGenerator>
+HWY_INLINE Column term_column(const Wiring& wiring, std::size_t p, const Tile& tile) {
+  const bool pooled = wiring.terms[p].kind == Term::Kind::kPooled;
+  const std::size_t base = pooled ? tile.first_pooled : 0;
+  Column sum{all(0), all(0)};
+  for (std::size_t r = wiring.first_run[p]; r < wiring.first_run[p + 1]; ++r) {
+    const Wiring::Run run = wiring.runs[r];
+    const std::uint32_t* inputs = wiring.inputs.data() + run.first;
+    with_order(run.order, [&](auto order) {
+      add_run<kGenerator, order>(tile.value.from(base), tile.second.from(base), inputs, run.repeats,
+                                 sum);
+    });
+    if (kGenerator && pooled) {
+      sum.generator -= PooledProduct(tile, inputs, run.order).cross_terms(tile, inputs, run.order);
+    }
+  }
+  return sum;
+}
+
+/// Writes the blends of columns for one tile.
+class Blender {
+ public:
+  Blender(const Blend& blend, std::size_t column, std::size_t target, Matrix<double>& test,
+          Matrix<double>& trial)
+      : test_weights_{load(blend.data(kTestValue) + column),
+                      load(blend.data(kTestGenerator) + column)},
+        trial_weights_{load(blend.data(kTrialValue) + column),
+                       load(blend.data(kTrialGenerator) + column)},
+        test_(test.data() + target),
+        trial_(trial.data() + target),
+        stride_(test.stride()) {}
+
+  HWY_INLINE void write(std::size_t row, const Column& column, bool add) const {
+    mix(test_weights_, column, add, test_ + row * stride_);
+    mix(trial_weights_, column, add, trial_ + row * stride_);
+  }
+
+ private:
+  static HWY_INLINE void mix(const Column& weights, const Column& column, bool add, double* to) {
+    const Vec sum = hn::MulAdd(weights.value, column.value, weights.generator * column.generator);
+    store(add ? sum + load(to) : sum, to);
+  }
+
+  Column test_weights_;
+  Column trial_weights_;
+  double* test_;
+  double* trial_;
+  std::size_t stride_;
+};
+
+void write_particle(const Network& network, std::size_t index, bool mirrored, const Tile& tile,
+                    const Blender& blender) {
+  const std::span<const double> parameters = network.particle(index);
+  const auto row = static_cast<std::size_t>(parameters.data() - network.parameters.data());
+  const Neuron neuron(tile, network.wiring().particles, parameters, mirrored);
+  const Vec generator = neuron.weighted_sum(tile.second);
+  const Vec square = neuron.squared_gradient();
+  const Vec amplitude = all(parameters[0]);
+  const Vec dddh = all(-2) * hn::MulAdd(neuron.dh, neuron.dh, neuron.h * neuron.ddh);
+  const Column bias{amplitude * neuron.dh, amplitude * (neuron.ddh * generator - dddh * square)};
+  const Vec cross = all(-2) * amplitude * neuron.ddh;
+  blender.write(row, {neuron.h, neuron.dh * generator - neuron.ddh * square}, mirrored);
+  blender.write(row + 1, bias, mirrored);
+  neuron.each_weight([&](std::size_t n, double sign) {
+    const std::size_t input = neuron.first_input + n;
+    const Vec y = tile.value[input];
+    const Vec sum = y * bias.generator + bias.value * tile.second[input] + cross * tile.spare[input];
+    blender.write(row + 2 + n, {all(sign) * y * bias.value, all(sign) * sum}, mirrored);
+  });
+}
+
+}  // namespace
+
+void blend_tiles(const Network& network, const Points& points, const Points& drift,
+                 const Blend& blend, Range range, Matrix<double>& test, Matrix<double>& trial) {
+  const Wiring& wiring = network.wiring();
+  Tile tile(network);
+  for (std::size_t target = 0; target < range.count; target += kWidth) {
+    const std::size_t column = range.first + target;
+    tile.read(points, column);
+    tile.pool_metric();
+    apply_generator(tile, drift, column);
+    const Blender blender(blend, column, target, test, trial);
+    for (std::size_t p = 0; p < wiring.terms.size(); ++p) {
+      blender.write(p, term_column<true>(wiring, p, tile), false);
+    }
+    for (std::size_t index = 0; index < wiring.particles.count; ++index) {
+      write_particle(network, index, false, tile, blender);
+      if (tile.basis.symmetry.mirror) {
+        write_particle(network, index, true, tile, blender);
+      }
+    }
+  }
+}
+
+void correlate_tiles(const Network& network, const Points& points, const Matrix<double>& weights,
+                     Matrix<double>& sums) {
+  const Wiring& wiring = network.wiring();
+  const std::size_t each = weights.rows() + 1;
+  Tile tile(network);
+  AlignedVector<double> storage(wiring.terms.size() * each * kWidth);
+  const Vectors lanes(storage.data());
+  for (std::size_t column = 0; column < points.columns(); column += kWidth) {
+    tile.read(points, column);
+    const Vec weight = load(weights.data(0) + column);
+    for (std::size_t p = 0; p < wiring.terms.size(); ++p) {
+      const Vec value = term_column<false>(wiring, p, tile).value;
+      for (std::size_t row = 0; row < weights.rows(); ++row) {
+        lanes.add_product(p * each + row, value, load(weights.data(row) + column));
+      }
+      lanes.add_product(p * each + weights.rows(), value, value * weight);
+    }
+  }
+  for (std::size_t p = 0; p < wiring.terms.size(); ++p) {
+    for (std::size_t row = 0; row < each; ++row) {
+      sums(row, p) += hn::GetLane(hn::SumOfLanes(Tag(), lanes[p * each + row]));
+    }
+  }
+}
+
+}  // namespace barron::natural::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace barron::natural {
+
+HWY_EXPORT(blend_tiles);
+HWY_EXPORT(correlate_tiles);
+
+void blend_jacobians(const Network& network, const Points& points, const Points& drift,
+                     const Blend& blend, Range range, Matrix<double>& test, Matrix<double>& trial) {
+  for (Matrix<double>* result : {&test, &trial}) {
+    if (result->rows() != network.parameters.size() || result->columns() != range.count) {
+      result->reset(network.parameters.size(), range.count);
+    }
+  }
+  HWY_DYNAMIC_DISPATCH(blend_tiles)(network, points, drift, blend, range, test, trial);
+}
+
+void correlate_terms(const Network& network, const Points& points, const Matrix<double>& weights,
+                     Matrix<double>& sums) {
+  HWY_DYNAMIC_DISPATCH(correlate_tiles)(network, points, weights, sums);
+}
+
+}  // namespace barron::natural
+#endif

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "io/record.hpp"
+
+namespace barron::natural {
+
+/// What a trainer has learnt and decided so far. Counts and flags are doubles too, so that one table
+/// saves them all.
+struct Ledger {
+  double rounds = 0;
+  double checks = 0;
+  double fits_since_check = 0;
+  double check_is_next = 0;
+  double growing = 0;
+
+  double variance = 0;
+  /// The least variance among the fits since the last check, and how many have not lowered it.
+  double cycle_variance = 0;
+  double idle_fits = 0;
+  /// The same among the checks.
+  double best_variance = 0;
+  double idle_checks = 0;
+
+  double kinetic = 0;
+  /// The typical excitation energy in the residual.
+  double excitation = 1;
+  double gap = 1;
+  /// The standard error of the latest energy.
+  double noise = 0;
+  /// How many equal samples the last fit had.
+  double fitted_samples = 1;
+
+  /// Scales the ridge: it rises after a poor step and falls after a good one.
+  double caution = 1;
+  /// Samples a parameter in a fit.
+  double oversampling = 8;
+};
+
+[[nodiscard]] Record to_record(const Ledger& ledger);
+[[nodiscard]] Ledger ledger_from(const Record& record);
+
+}  // namespace barron::natural

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "natural/trial.hpp"
+
+namespace barron::natural {
+
+/// Histograms of Σ u_k² along each class of coordinates, over the windows of a trial.
+class Marginals {
+ public:
+  explicit Marginals(const Trial& trial);
+
+  /// Not collective.
+  void add(const Sample& sample);
+  /// Sums over ranks, makes mirror images equal, and normalises. Collective.
+  void reduce(Communicator ranks);
+
+  [[nodiscard]] const Basis& basis() const { return *basis_; }
+  /// The mass below x.
+  [[nodiscard]] double below(std::size_t axis, double x) const;
+  /// The x beyond which, on the given side (0 or 1), lies `mass`.
+  [[nodiscard]] double quantile(std::size_t axis, std::size_t side, double mass) const;
+  /// The mass in the outermost thirty-second of the window.
+  [[nodiscard]] double edge_mass(std::size_t axis, std::size_t side) const;
+  /// The slowest rate at which diffusion evens out a marginal: an estimate of the spectral gap
+  /// that sees tunnelling. Modes that the symmetry rules out do not count.
+  [[nodiscard]] double gap() const;
+
+ private:
+  [[nodiscard]] double edge(std::size_t axis, std::size_t bin) const;
+
+  std::shared_ptr<const Basis> basis_;
+  std::size_t levels_;
+  Matrix<double> bins_;
+};
+
+}  // namespace barron::natural

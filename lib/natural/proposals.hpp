@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "natural/trial.hpp"
+
+/// Which terms a network starts with, and which it might gain. All are canonical and distinct.
+namespace barron::natural {
+
+/// A few features of each coordinate, and the simplest products of those that the field couples.
+/// There are at least `fewest`, where the basis has that many.
+[[nodiscard]] std::vector<Term> first_terms(const Basis& basis, const Couplings& couplings,
+                                            std::size_t fewest = 0);
+
+/// Terms that the trial lacks: those that the couplings suggest, and near relatives of its own,
+/// the likeliest first, up to `work` arithmetic operations a point.
+[[nodiscard]] std::vector<Term> candidate_terms(const Trial& trial, const Couplings& couplings,
+                                                double work, Random random);
+
+}  // namespace barron::natural

@@ -1,0 +1,303 @@
+#include "natural/survey.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <numeric>
+
+#include "natural/well.hpp"
+#include "stats/sobol.hpp"
+
+namespace barron::natural {
+namespace {
+
+constexpr std::array<std::size_t, kFewCoordinates> kGridSides{16384, 512, 96};
+constexpr std::size_t kMostStarts = 24;
+constexpr std::size_t kMostIterations = 60;
+/// Arithmetic operations for a search in many coordinates: a few tenths of a second.
+constexpr double kSearchWork = 2e9;
+constexpr double kFarthest = 1e11;
+
+/// Points of one coordinate, even in a box, and on every scale from 1e-3 to 1e8 without one.
+std::vector<double> grid_line(const Interval* box, std::size_t count) {
+  std::vector<double> line;
+  for (std::size_t k = 0; k < count; ++k) {
+    const double share = (static_cast<double>(k) + 0.5) / static_cast<double>(count);
+    line.push_back(box == nullptr ? 1e-3 * std::sinh(52 * share - 26)
+                                  : box->low + share * box->length());
+  }
+  return line;
+}
+
+/// W on a tensor grid. The first coordinate runs fastest.
+class Scan {
+ public:
+  Scan(const Part& part, std::span<const Interval> box) : side_(kGridSides[part.dimension() - 1]) {
+    constexpr std::size_t kAtOnce = 4096;
+    std::size_t total = 1;
+    for (std::size_t site = 0; site < part.dimension(); ++site) {
+      lines_.push_back(grid_line(box.empty() ? nullptr : &box[site], side_));
+      strides_.push_back(total);
+      total *= side_;
+    }
+    Points points(part.dimension(), kAtOnce);
+    for (std::size_t first = 0; first < total; first += kAtOnce) {
+      for (std::size_t site = 0; site < part.dimension(); ++site) {
+        for (std::size_t k = 0; k < kAtOnce; ++k) {
+          points(site, k) = lines_[site][position(first + k, site)];
+        }
+      }
+      std::ranges::copy(part.probe(points), std::back_inserter(values_));
+    }
+  }
+
+  /// The lowest local minima, and the sharpest: a narrow well shows only its flank on the grid.
+  [[nodiscard]] std::vector<Descent> starts() const {
+    std::vector<std::pair<double, std::size_t>> lowest;
+    std::vector<std::pair<double, std::size_t>> sharpest;
+    for (std::size_t index = 0; index < values_.size(); ++index) {
+      if (const std::optional<double> depth = depth_if_minimum(index)) {
+        lowest.emplace_back(values_[index], index);
+        sharpest.emplace_back(-*depth, index);
+      }
+    }
+    std::vector<std::size_t> chosen;
+    for (auto* ranking : {&lowest, &sharpest}) {
+      std::ranges::sort(*ranking);
+      for (std::size_t k = 0; k < std::min(kMostStarts, ranking->size()); ++k) {
+        chosen.push_back((*ranking)[k].second);
+      }
+    }
+    std::ranges::sort(chosen);
+    chosen.erase(std::unique(chosen.begin(), chosen.end()), chosen.end());
+    std::vector<Descent> found;
+    std::ranges::transform(chosen, std::back_inserter(found),
+                           [&](std::size_t index) { return start_at(index); });
+    return found;
+  }
+
+  void cover_below(double level, std::vector<Interval>& hull) const {
+    for (std::size_t index = 0; index < values_.size(); ++index) {
+      for (std::size_t site = 0; values_[index] < level && site < hull.size(); ++site) {
+        const double x = lines_[site][position(index, site)];
+        hull[site] = {std::min(hull[site].low, x), std::max(hull[site].high, x)};
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] std::size_t position(std::size_t index, std::size_t site) const {
+    return static_cast<std::uint32_t>(index) / static_cast<std::uint32_t>(strides_[site]) %
+           static_cast<std::uint32_t>(side_);
+  }
+
+  /// The least rise to the neighbours along a coordinate. Of equal values, the first counts.
+  [[nodiscard]] std::optional<double> depth_if_minimum(std::size_t index) const {
+    const double value = values_[index];
+    double depth = std::numeric_limits<double>::max();
+    for (std::size_t site = 0; site < lines_.size(); ++site) {
+      const bool first = position(index, site) == 0;
+      const bool last = position(index, site) + 1 == side_;
+      const double before = first ? value : values_[index - strides_[site]];
+      const double after = last ? value : values_[index + strides_[site]];
+      if ((!first && before <= value) || after < value || value > std::numeric_limits<double>::max()) {
+        return std::nullopt;
+      }
+      depth = std::min(depth, before + after - 2 * value);
+    }
+    return depth;
+  }
+
+  [[nodiscard]] Descent start_at(std::size_t index) const {
+    Descent start{{}, {}, values_[index]};
+    for (std::size_t site = 0; site < lines_.size(); ++site) {
+      const std::size_t at = position(index, site);
+      start.point.push_back(lines_[site][at]);
+      start.reach.push_back(std::abs(lines_[site][at] - lines_[site][at == 0 ? 1 : at - 1]) / 2);
+    }
+    return start;
+  }
+
+  std::size_t side_;
+  std::vector<std::vector<double>> lines_;
+  std::vector<std::size_t> strides_;
+  std::vector<double> values_;
+};
+
+/// The best of some Sobol points and of points along the diagonal, where ordered states lie.
+std::vector<Descent> scattered_starts(const Part& part, std::size_t count, Random random) {
+  const std::size_t dimension = part.dimension();
+  const double each = part.field.cost() + 20 * static_cast<double>(dimension);
+  const auto samples = static_cast<std::size_t>(std::clamp(kSearchWork / 8 / each, 16.0, 65536.0));
+  const std::size_t diagonal = std::min<std::size_t>(samples / 2, 256) | 1U;
+  Points points;
+  Sobol(dimension, random).fill(0, {0, samples}, points);
+  const std::vector<double> scales = grid_line(nullptr, diagonal);
+  for (std::size_t site = 0; site < dimension; ++site) {
+    const Interval box = part.domain.box[site];
+    std::ranges::copy(grid_line(part.open() ? nullptr : &box, diagonal), points.data(site));
+    for (std::size_t k = diagonal; k < samples; ++k) {
+      double& x = points(site, k);
+      x = part.open() ? (2 * x - 1) * scales[k % diagonal] : box.low + x * box.length();
+    }
+  }
+  const std::vector<double> values = part.probe(points);
+  std::vector<std::size_t> order(samples);
+  std::iota(order.begin(), order.end(), 0);
+  const auto rest = order.begin() + static_cast<std::ptrdiff_t>(diagonal);
+  const auto lower = [&](std::size_t a, std::size_t b) { return values[a] < values[b]; };
+  std::stable_sort(order.begin(), rest, lower);
+  std::stable_sort(rest, order.end(), lower);
+  if (lower(*rest, order.front())) {
+    std::swap(*rest, order.front());
+  }
+  std::vector<Descent> starts;
+  for (std::size_t k = 0; k < count; ++k) {
+    const std::size_t index = order[k == 0 ? 0 : diagonal + k - 1];
+    Descent& start = starts.emplace_back(Descent{{}, {}, values[index]});
+    for (std::size_t site = 0; site < dimension; ++site) {
+      start.point.push_back(points(site, index));
+      start.reach.push_back(part.open() ? 0.1 + std::abs(points(site, index)) / 8
+                                        : part.domain.box[site].length() / 16);
+    }
+  }
+  return starts;
+}
+
+bool inside(const Well& well, std::span<const double> point) {
+  double distance = 0;
+  for (std::size_t site = 0; site < point.size(); ++site) {
+    const double radius = well.radii[site] > 0 ? well.radii[site] : well.widths[site];
+    distance += std::pow((point[site] - well.centre[site]) / std::min(radius, well.widths[site]), 2);
+  }
+  return distance < 1;
+}
+
+void add_wells(const Part& part, std::vector<Descent> starts, std::size_t iterations, Random random,
+               std::vector<Well>& wells) {
+  for (Descent& start : starts) {
+    descend(part, iterations, start);
+  }
+  std::ranges::stable_sort(starts, {}, &Descent::value);
+  for (const Descent& minimum : starts) {
+    if (std::ranges::none_of(wells, [&](const Well& well) {
+          return well.floor <= minimum.value + well.kinetic && inside(well, minimum.point);
+        })) {
+      wells.push_back(fit_well(part, minimum, iterations > 0, random));
+    }
+  }
+  std::ranges::stable_sort(wells, {}, &Well::energy);
+}
+
+/// Bounds the wells that reach below the lowest energy, each with `margin` widths around it.
+std::vector<Interval> hull_of(const std::vector<Well>& wells, double margin) {
+  std::vector<Interval> hull;
+  for (const double x : wells.front().centre) {
+    hull.push_back({x, x});
+  }
+  for (const Well& well : wells) {
+    for (std::size_t site = 0; well.floor <= wells.front().energy && site < hull.size(); ++site) {
+      hull[site].low = std::min(hull[site].low, well.centre[site] - margin * well.widths[site]);
+      hull[site].high = std::max(hull[site].high, well.centre[site] + margin * well.widths[site]);
+    }
+  }
+  return hull;
+}
+
+bool escapes(const Well& well) {
+  const auto far = [](double length) { return !(std::abs(length) < kFarthest); };
+  return !std::isfinite(well.energy) || std::ranges::any_of(well.centre, far) ||
+         std::ranges::any_of(well.widths, far);
+}
+
+Survey scan_few(const Part& part, Random random) {
+  constexpr double kNeighbourhood = 30;
+  Survey found;
+  std::vector<Interval> box = part.domain.box;
+  if (part.open()) {
+    add_wells(part, Scan(part, {}).starts(), kMostIterations, random, found.wells);
+    if (found.wells.empty() || escapes(found.wells.front())) {
+      return found;
+    }
+    std::erase_if(found.wells, escapes);
+    box = hull_of(found.wells, kNeighbourhood);
+  }
+  const Scan scan(part, box);
+  add_wells(part, scan.starts(), kMostIterations, random, found.wells);
+  if (!found.wells.empty()) {
+    found.allowed = hull_of(found.wells, 0);
+    scan.cover_below(found.wells.front().energy, found.allowed);
+  }
+  return found;
+}
+
+Survey search_many(const Part& part, Random random) {
+  constexpr double kFewestIterations = 20;
+  const double iteration = descent_evaluations(part) *
+                           (part.field.cost() + 4 * static_cast<double>(part.dimension()));
+  // An open domain has no other way to find its state, so its one descent may cost more.
+  const double affordable = kSearchWork / iteration * (part.open() ? 10 : 1);
+  const double starts = std::clamp(kSearchWork / iteration / kMostIterations, 1.0, 8.0);
+  const double iterations =
+      affordable < kFewestIterations ? 0 : std::min<double>(affordable, kMostIterations);
+  Survey found;
+  add_wells(part, scattered_starts(part, static_cast<std::size_t>(starts), random),
+            static_cast<std::size_t>(iterations), random, found.wells);
+  found.allowed = hull_of(found.wells, 0);
+  return found;
+}
+
+}  // namespace
+
+Survey survey(const Part& part, Random random) {
+  Survey found = part.few() ? scan_few(part, random) : search_many(part, random);
+  if (found.wells.empty() || (part.open() && escapes(found.wells.front())) ||
+      !std::isfinite(found.wells.front().energy)) {
+    // A plain start, from which training reports any point where W is not finite.
+    Well plain;
+    for (const Interval box : part.domain.box) {
+      plain.centre.push_back(part.open() ? 0 : box.middle());
+      plain.widths.push_back(box.length());
+    }
+    plain.radii.resize(part.dimension());
+    return {{plain}, hull_of({plain}, 0), part.open()};
+  }
+  if (part.open()) {
+    std::erase_if(found.wells, escapes);
+  }
+  return found;
+}
+
+std::vector<double> Survey::pack() const {
+  std::vector<double> numbers{unbound ? 1.0 : 0.0};
+  for (const Interval range : allowed) {
+    numbers.insert(numbers.end(), {range.low, range.high});
+  }
+  for (const Well& well : wells) {
+    numbers.insert(numbers.end(), {well.floor, well.energy, well.kinetic});
+    for (const auto* list : {&well.centre, &well.widths, &well.radii}) {
+      numbers.insert(numbers.end(), list->begin(), list->end());
+    }
+  }
+  return numbers;
+}
+
+Survey Survey::unpack(std::span<const double> numbers, std::size_t dimension) {
+  auto next = numbers.begin();
+  Survey found;
+  found.unbound = *next++ != 0;
+  for (std::size_t site = 0; site < dimension; ++site, next += 2) {
+    found.allowed.push_back({next[0], next[1]});
+  }
+  while (next != numbers.end()) {
+    Well& well = found.wells.emplace_back(Well{{}, {}, {}, next[0], next[1], next[2]});
+    next += 3;
+    for (auto* list : {&well.centre, &well.widths, &well.radii}) {
+      list->assign(next, next + static_cast<std::ptrdiff_t>(dimension));
+      next += static_cast<std::ptrdiff_t>(dimension);
+    }
+  }
+  return found;
+}
+
+}  // namespace barron::natural

@@ -1,0 +1,309 @@
+// The network's inputs for one vector of points. Highway compiles this once for each target.
+
+#if defined(BARRON_NATURAL_TILE_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef BARRON_NATURAL_TILE_INL
+#undef BARRON_NATURAL_TILE_INL
+#else
+#define BARRON_NATURAL_TILE_INL
+#endif
+
+#include "simd/targets.hpp"
+
+#include <hwy/contrib/math/math-inl.h>
+
+#include <algorithm>
+#include <numbers>
+
+#include "natural/network.hpp"
+#include "natural/vectors-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace barron::natural::HWY_NAMESPACE {
+
+/// A function of one coordinate with its first two derivatives.
+struct Curve {
+  Vec value;
+  Vec slope;
+  Vec curvature;
+};
+
+/// Inputs y, site features first (k·d + i) and then the pooled ones, with what the chain rule
+/// needs of them. Γ(f, g) stands for Σ κ_i ∂_i f ∂_i g.
+class Tile {
+ public:
+  explicit Tile(const Network& network)
+      : basis(network.basis()),
+        dimension(network.dimension()),
+        pooled(network.wiring().pooled_features),
+        features(round_up(std::max(network.wiring().site_features, pooled), 2)),
+        first_pooled(features * dimension),
+        inputs(first_pooled + pooled),
+        pooling(1 / std::sqrt(static_cast<double>(dimension))) {
+    const std::size_t primitive_count = features + Axis::kExtraPrimitives;
+    storage_.resize((5 * inputs + pooled * pooled + primitive_count) * kWidth);
+    value = Vectors(storage_.data());
+    slope = value.from(inputs);
+    second = slope.from(inputs);
+    adjoint = second.from(inputs);
+    spare = adjoint.from(inputs);
+    metric = spare.from(inputs);
+    primitives_ = metric.from(pooled * pooled);
+  }
+
+  /// Takes the points from `column` on. Afterwards `second` holds κφ'' for the site features.
+  void read(const Points& points, std::size_t column) {
+    if (features == 0) {
+      return;
+    }
+    for (std::size_t site = 0; site < dimension; ++site) {
+      read_site(site, load(points.data(site) + column));
+    }
+    pool(value);
+  }
+
+  /// Fills the pooled entries of an array from its site entries.
+  void pool(Vectors array) const {
+    for (std::size_t k = 0; k < pooled; ++k) {
+      Vec sum = all(0);
+      for (std::size_t site = 0; site < dimension; ++site) {
+        sum += array[k * dimension + site];
+      }
+      array.set(first_pooled + k, sum * all(pooling));
+    }
+  }
+
+  /// Fills `metric` with Γ(Φ_k, Φ_l). Pooled coordinates have one κ.
+  void pool_metric() const {
+    const Vec scale = all(basis.kinetic[0] * pooling * pooling);
+    for (std::size_t k = 0; k < pooled; ++k) {
+      for (std::size_t l = 0; l <= k; l += 2) {
+        const Vectors own = slope.from(k * dimension);
+        const Vectors other = slope.from(l * dimension);
+        Vec sum = all(0);
+        Vec next = all(0);
+        for (std::size_t site = 0; site < dimension; ++site) {
+          sum = hn::MulAdd(own[site], other[site], sum);
+          next = hn::MulAdd(own[site], other[dimension + site], next);
+        }
+        set_metric(k, l, sum * scale);
+        if (l < k) {
+          set_metric(k, l + 1, next * scale);
+        }
+      }
+    }
+  }
+
+  const Basis& basis;
+  const std::size_t dimension;
+  const std::size_t pooled;
+  const std::size_t features;
+  const std::size_t first_pooled;
+  const std::size_t inputs;
+  const double pooling;
+  Vectors value;
+  Vectors slope;
+  Vectors second;
+  Vectors adjoint;  ///< ∂F/∂y
+  Vectors spare;
+  Vectors metric;
+
+ private:
+  void set_metric(std::size_t k, std::size_t l, Vec entry) const {
+    metric.set(k * pooled + l, entry);
+    metric.set(l * pooled + k, entry);
+  }
+
+  static Curve unit_coordinate(const Frame& frame, Vec x) {
+    const double low = frame.stretch(frame.window.low);
+    const Vec scale = all(2 / (frame.stretch(frame.window.high) - low));
+    if (frame.focus_width == 0) {
+      return {hn::MulSub(x - all(low), scale, all(1)), scale, all(0)};
+    }
+    const Vec inverse_width = all(1 / frame.focus_width);
+    const Vec y = (x - all(frame.focus)) * inverse_width;
+    const Vec flatness = all(1) / hn::MulAdd(y, y, all(1));
+    const Vec rate = scale * inverse_width * hn::Sqrt(flatness);
+    return {hn::MulSub(hn::Asinh(Tag(), y) - all(low), scale, all(1)), rate,
+            hn::Neg(rate * y * flatness * inverse_width)};
+  }
+
+  /// Both kinds of primitive obey p_{n+1} = 2c p_n - p_{n-1}; sines and cosines interleave.
+  void read_primitives(bool periodic, Vec t) const {
+    const std::size_t count = features + Axis::kExtraPrimitives;
+    const auto recur = [&](Vec twice, Vec earlier, Vec last, std::size_t at, std::size_t stride) {
+      for (; at < count; at += stride) {
+        primitives_.set(at, last);
+        const Vec next = hn::MulSub(twice, last, earlier);
+        earlier = last;
+        last = next;
+      }
+    };
+    primitives_.set(0, all(1));
+    if (periodic) {
+      const Vec angle = t * all(std::numbers::pi);
+      const Vec cosine = hn::Cos(Tag(), angle);
+      recur(cosine + cosine, all(0), hn::Sin(Tag(), angle), 1, 2);
+      recur(cosine + cosine, all(1), cosine, 2, 2);
+    } else {
+      recur(t + t, all(1), t, 1, 1);
+    }
+  }
+
+  void read_site(std::size_t site, Vec x) const {
+    const Axis& axis = basis.axis(site);
+    const Curve t = unit_coordinate(axis.frame(), x);
+    // The padding's points may lie far outside, where high powers overflow.
+    read_primitives(axis.frame().periodic(), hn::Clamp(t.value, all(-1), all(1)));
+    const Vec kinetic = all(basis.kinetic[site]);
+    const Vec squared = kinetic * t.slope * t.slope;
+    const Vec bend = kinetic * t.curvature;
+    const auto add = [](const double* coefficients, Vec primitive, Curve& sum) {
+      sum.value = hn::MulAdd(all(coefficients[0]), primitive, sum.value);
+      sum.slope = hn::MulAdd(all(coefficients[1]), primitive, sum.slope);
+      sum.curvature = hn::MulAdd(all(coefficients[2]), primitive, sum.curvature);
+    };
+    const auto keep = [&](std::size_t input, const Curve& feature) {
+      value.set(input, feature.value);
+      slope.set(input, feature.slope * t.slope);
+      second.set(input, hn::MulAdd(feature.curvature, squared, feature.slope * bend));
+    };
+    // Two features at a time give six independent sums.
+    for (std::size_t k = 0; k < features; k += 2) {
+      Curve odd{all(0), all(0), all(0)};
+      Curve even = odd;
+      const double* odd_series = axis.coefficients(k);
+      const double* even_series = axis.coefficients(k + 1);
+      for (std::size_t j = 0; j <= k + Axis::kExtraPrimitives; ++j) {
+        const Vec primitive = primitives_[j];
+        add(odd_series + 3 * j, primitive, odd);
+        add(even_series + 3 * j, primitive, even);
+      }
+      keep(k * dimension + site, odd);
+      keep((k + 1) * dimension + site, even);
+    }
+  }
+
+  AlignedVector<double> storage_;
+  Vectors primitives_;
+};
+
+/// A particle, or its mirror image, at a tile's points: h = tanh z and z = w·y + b.
+class Neuron {
+ public:
+  Neuron(const Tile& tile, const ParticleShape& shape, std::span<const double> parameters,
+         bool mirrored)
+      : first_input(shape.pooled ? tile.first_pooled : 0),
+        tile_(tile),
+        shape_(shape),
+        weights_(parameters.data() + 2),
+        sites_(shape.pooled ? 1 : tile.dimension),
+        mirrored_(mirrored) {
+    h = hn::Tanh(Tag(), all(parameters[1]) + weighted_sum(tile.value));
+    dh = hn::NegMulAdd(h, h, all(1));
+    ddh = all(-2) * h * dh;
+  }
+
+  /// Calls visit(n, sign) for each weight n, whose input is sign · y[first_input + n].
+  template <class Visit>
+  HWY_INLINE void each_weight(Visit visit) const {
+    for (std::size_t k = 0; k < shape_.features; ++k) {
+      for (std::size_t n = k * sites_; n < (k + 1) * sites_; ++n) {
+        visit(n, sign(k));
+      }
+    }
+  }
+
+  [[nodiscard]] Vec weighted_sum(Vectors array) const {
+    Vec sum = all(0);
+    each_weight([&](std::size_t n, double sign) {
+      sum = hn::MulAdd(all(sign * weights_[n]), array[first_input + n], sum);
+    });
+    return sum;
+  }
+
+  /// Leaves Γ(z, y) in the tile's spare array, and returns Γ(z, z).
+  [[nodiscard]] Vec squared_gradient() const {
+    for (std::size_t k = 0; shape_.pooled && k < shape_.features; ++k) {
+      Vec sum = all(0);
+      each_weight([&](std::size_t l, double sign) {
+        sum = hn::MulAdd(all(sign * weights_[l]), tile_.metric[k * tile_.pooled + l], sum);
+      });
+      tile_.spare.set(first_input + k, sum);
+    }
+    for (std::size_t site = 0; !shape_.pooled && site < sites_; ++site) {
+      Vec slope = all(0);
+      for (std::size_t k = 0, n = site; k < shape_.features; ++k, n += sites_) {
+        slope = hn::MulAdd(all(sign(k) * weights_[n]), tile_.slope[n], slope);
+      }
+      slope *= all(tile_.basis.kinetic[site]);
+      for (std::size_t k = 0, n = site; k < shape_.features; ++k, n += sites_) {
+        tile_.spare.set(n, slope * tile_.slope[n]);
+      }
+    }
+    return weighted_sum(tile_.spare);
+  }
+
+  const std::size_t first_input;
+  Vec h;
+  Vec dh;
+  Vec ddh;
+
+ private:
+  [[nodiscard]] double sign(std::size_t feature) const {
+    return mirrored_ && feature % 2 == 0 ? -1 : 1;
+  }
+
+  const Tile& tile_;
+  const ParticleShape& shape_;
+  const double* weights_;
+  std::size_t sites_;
+  bool mirrored_;
+};
+
+/// Calls `visit` with the order as a constant, so that loops over factors unroll.
+template <std::size_t kOrder = 0, class Visit>
+HWY_INLINE void with_order(std::size_t order, Visit visit) {
+  if (order == kOrder) {
+    visit(std::integral_constant<std::size_t, kOrder>());
+  } else if constexpr (kOrder < kHighestOrder) {
+    with_order<kOrder + 1>(order, visit);
+  }
+}
+
+/// The product of pooled inputs, whose factors share coordinates.
+struct PooledProduct {
+  PooledProduct(const Tile& tile, const std::uint32_t* features, std::size_t order) {
+    const Vectors y = tile.value.from(tile.first_pooled);
+    after[order] = all(1);
+    for (std::size_t a = order; a-- > 0;) {
+      after[a] = after[a + 1] * y[features[a]];
+    }
+    before[0] = all(1);
+    for (std::size_t a = 0; a < order; ++a) {
+      before[a + 1] = before[a] * y[features[a]];
+    }
+  }
+
+  /// The part of the Laplacian that pairs of factors give.
+  [[nodiscard]] Vec cross_terms(const Tile& tile, const std::uint32_t* features,
+                                std::size_t order) const {
+    Vec sum = all(0);
+    for (std::size_t a = 0; a + 1 < order; ++a) {
+      Vec others = before[a];
+      for (std::size_t b = a + 1; b < order; ++b) {
+        const Vec metric = tile.metric[features[a] * tile.pooled + features[b]];
+        sum = hn::MulAdd(metric * after[b + 1], others, sum);
+        others *= tile.value[tile.first_pooled + features[b]];
+      }
+    }
+    return sum + sum;
+  }
+
+  std::array<Vec, kHighestOrder + 1> before;  ///< The product of the factors before a.
+  std::array<Vec, kHighestOrder + 1> after;   ///< The product of the factors from a on.
+};
+
+}  // namespace barron::natural::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

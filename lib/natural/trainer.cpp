@@ -1,0 +1,392 @@
+#include "natural/trainer.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "natural/knob.hpp"
+#include "natural/proposals.hpp"
+#include "natural/records.hpp"
+#include "natural/validation.hpp"
+
+namespace barron::natural {
+namespace {
+
+using Role = Trial::Role;
+
+enum Stream : std::uint64_t { kSampler, kCandidates, kParticles };
+
+constexpr double kMostOversampling = 128;
+constexpr double kMostIdleChecks = 6;
+/// A check this much worse than the best one means that a step went wrong unseen.
+constexpr double kSetback = 30;
+/// Operations of the cost model for one multiply-add in a matrix product, and for P³ of a solve.
+constexpr double kProductCost = 0.9;
+constexpr double kSolveCost = 0.5;
+
+double parameter_count(const Trial& trial) {
+  return static_cast<double>(trial.trained().parameters.size());
+}
+
+double most_parameters(const Trial& trial) {
+  if (trial.role == Role::kExcited) {
+    return 2400;
+  }
+  return std::max(3200.0, 40 * static_cast<double>(trial.trained().basis().axes.size()));
+}
+
+double mean_stiffness(const Network& network) {
+  double sum = 0;
+  for (const Term& term : network.terms()) {
+    sum += network.basis().stiffness(term);
+  }
+  return sum / static_cast<double>(network.terms().size());
+}
+
+/// Products of a few features serve local couplings best. Particles are for a field that joins many
+/// coordinates in one term, as a function of a sum does.
+ParticleShape particle_shape(const Workshop& workshop, const Trial& trial, double parameters) {
+  const Basis& basis = trial.trained().basis();
+  const std::size_t dimension = basis.dimension();
+  const bool pooled = basis.symmetry.permutations || basis.symmetry.ring;
+  const std::size_t features = pooled ? 12 : dimension <= 16 ? 6 : dimension <= 48 ? 4 : 2;
+  ParticleShape shape{0, features, pooled};
+  const bool wide = std::ranges::any_of(workshop.couplings.supports, [](const auto& support) {
+    return support.size() > kFewCoordinates;
+  });
+  if (trial.role == Role::kExcited) {
+    return shape;
+  }
+  const double share = knob("PSHARE", wide ? 0.6 : 0);
+  shape.count = workshop.settings.particles.value_or(
+      static_cast<std::size_t>(share * parameters) / shape.parameters_each(dimension));
+  shape.count = std::max(shape.count, trial.trained().wiring().particles.count);
+  return shape;
+}
+
+}  // namespace
+
+Trainer::Trainer(const Workshop& workshop, Trial trial, Random random)
+    : workshop_(&workshop), random_(random), trial_(std::move(trial)), sampler_(make_sampler(trial_)) {
+  ledger_.oversampling = knob("OVER", 8);
+  ledger_.excitation = mean_stiffness(trial_.trained());
+  sampler_->follow(trial_.envelope, 0);
+  std::vector<Sample> samples = draw_for_validation();
+  adopt(trial_, samples);
+  adopt(trial_, samples);  // The variance was counted from a wrong energy.
+}
+
+Trainer::Trainer(const Workshop& workshop, const Record& state, Random random)
+    : workshop_(&workshop),
+      random_(random),
+      trial_(trial_from(state.child("trial"))),
+      ledger_(ledger_from(state.child("ledger"))) {
+  require_stored(trial_.envelope.dimension() == workshop.part.dimension(), "coordinates");
+  sampler_ = make_sampler(trial_);
+  sampler_->load(state.child("sampler"));
+  if (state.has("fallback")) {
+    fallback_ = {trial_from(state.child("fallback")), sampler_->clone()};
+    fallback_->sampler->load(state.child("fallback_sampler"));
+  }
+  for (std::size_t step_taken = count_in(state, "steps_in_round"); step_taken > 0; --step_taken) {
+    step(std::nullopt);
+  }
+}
+
+Record Trainer::save() const {
+  Record state;
+  state.set_child("trial", to_record(trial_));
+  state.set_child("ledger", to_record(ledger_));
+  state.set_child("sampler", (round_ ? round_->first_sampler : sampler_)->save());
+  set_count(state, "steps_in_round", round_ ? round_->steps : 0);
+  if (fallback_) {
+    state.set_child("fallback", to_record(fallback_->trial));
+    state.set_child("fallback_sampler", fallback_->sampler->save());
+  }
+  return state;
+}
+
+std::unique_ptr<Sampler> Trainer::make_sampler(const Trial& trial) const {
+  const Part& part = workshop_->part;
+  const bool uniform = trial.role == Role::kPoisson && trial.free_constant();
+  const bool quadrature = part.few() || uniform;
+  // A step should be short, yet give each rank some points.
+  const double usual = part.dimension() == 1 || !part.few() ? 512 : 2048;
+  const double affordable = std::clamp(4e9 / part.field.cost(), 64.0, usual);
+  const auto each_rank = static_cast<std::size_t>(affordable) / 4;
+  const std::size_t size = std::max(
+      2 * kSets, workshop_->settings.batch.value_or(
+                     each_rank * std::max<std::size_t>(4, static_cast<std::size_t>(workshop_->ranks.size()))));
+  return (quadrature ? make_quadrature : make_chains)(trial.envelope, size, random_.stream(kSampler),
+                                                      workshop_->ranks);
+}
+
+bool Trainer::exact() const {
+  return ledger_.checks > 0 && std::sqrt(ledger_.variance) <= 2e-11 * energy_scale();
+}
+
+bool Trainer::exhausted() const {
+  return ledger_.growing > 0 && (exact() || ledger_.idle_checks >= kMostIdleChecks ||
+                                 ledger_.oversampling > kMostOversampling);
+}
+
+double Trainer::energy_scale() const {
+  const Network& network = trial_.trained();
+  return std::abs(trial_.energies[trial_.wanted - 1]) + ledger_.kinetic +
+         network.basis().stiffness(Term().with(0, 0));
+}
+
+double Trainer::sample_cost() const {
+  return sampler_->cost(trial_.envelope) + workshop_->part.field.cost() + trial_.cost();
+}
+
+double Trainer::samples_wanted(double parameters) const {
+  const bool blocks = block_size(trial_, static_cast<std::size_t>(parameters)) < static_cast<std::size_t>(parameters);
+  const double fewest = std::min(1024.0, 2 * static_cast<double>(sampler_->size()));
+  return std::max({(blocks ? 0.5 : 1) * ledger_.oversampling * parameters, fewest, 512.0});
+}
+
+/// For one sample, if the network had that many parameters.
+double Trainer::fit_cost(double parameters) const {
+  const auto block = static_cast<double>(block_size(trial_, static_cast<std::size_t>(parameters)));
+  const double share = std::min(1.0, block < std::floor(parameters) ? 16 * block / samples_wanted(parameters) : 1);
+  const double products = trial_.role == Role::kExcited ? 2 : 1;
+  const double growth = parameters / parameter_count(trial_);
+  return sample_cost() + (2 * growth - 1) * trial_.cost() +
+         parameters * (60 + products * kProductCost * block * share);
+}
+
+double Trainer::round_cost(double parameters) const {
+  const auto block = static_cast<double>(block_size(trial_, static_cast<std::size_t>(parameters)));
+  const double samples = samples_wanted(parameters) + static_cast<double>(sampler_->size()) / 2;
+  return samples * fit_cost(parameters) +
+         kSolveCost * parameters * block * block * workshop_->ranks.size();
+}
+
+Damping Trainer::damping() const {
+  const auto dimension = static_cast<double>(workshop_->part.dimension());
+  // Far from the state, a step changes log u by about 1 for every few coordinates.
+  const double inertia = std::sqrt(ledger_.variance / std::max(1.0, dimension / knob("INERTIA", 4)));
+  return {trial_.role == Role::kExcited ? inertia + 1e-3 * ledger_.gap : inertia,
+          knob("NU", 2) * mean_stiffness(trial_.trained()), sampler_->covers_window()};
+}
+
+Sample Trainer::draw(Sampler::Purpose purpose) {
+  Batch batch = sampler_->draw(trial_.envelope, purpose);
+  std::optional<Sample> sample;
+  workshop_->ranks.together([&] { sample.emplace(workshop_->part, std::move(batch), trial_); });
+  return std::move(sample).value();
+}
+
+std::vector<Sample> Trainer::draw_for_validation() {
+  constexpr std::array<std::size_t, kFewCoordinates + 1> kPoints{1024, 4096, 16384, 512};
+  const std::size_t wanted = kPoints[std::min(workshop_->part.dimension(), kPoints.size()) - 1];
+  const bool costly = workshop_->part.field.cost() > 1e6;
+  std::vector<Sample> samples;
+  do {
+    samples.push_back(draw(Sampler::Purpose::kMeasure));
+  } while (samples.size() * sampler_->size() < (costly ? wanted / 4 : wanted));
+  return samples;
+}
+
+void Trainer::begin_round() {
+  round_.emplace(Round{sampler_->clone(), Moments(trial_), nullptr, std::nullopt, std::nullopt});
+  if (ledger_.check_is_next == 0) {
+    round_->fit = trial_.role == Role::kExcited ? make_ritz_fit(trial_, damping())
+                                                : make_newton_fit(trial_, damping(), workshop_->ranks);
+    return;
+  }
+  const double work = std::max(knob("CAND", 0.5) * fit_cost(1.5 * parameter_count(trial_)), 1e5);
+  const Random random = random_.stream(kCandidates).stream(static_cast<std::uint64_t>(ledger_.rounds));
+  round_->audition.emplace(trial_, ledger_.growing > 0
+                                       ? candidate_terms(trial_, workshop_->couplings, work, random)
+                                       : std::vector<Term>());
+  round_->marginals.emplace(trial_);
+}
+
+Trainer::Outcome Trainer::step(std::optional<double> allowance) {
+  const double parameters = parameter_count(trial_);
+  if (!round_) {
+    // A check is of use only if a fit can follow it.
+    const double needed = (ledger_.check_is_next > 0 ? 1.4 : 0.6) * round_cost(parameters);
+    if (allowance && *allowance < needed) {
+      return {};
+    }
+    begin_round();
+  }
+  const Sample sample = draw(Sampler::Purpose::kTrain);
+  round_->moments.add(sample);
+  if (round_->fit) {
+    round_->fit->add(sample);
+  } else {
+    round_->audition->add(sample);
+    round_->marginals->add(sample);
+  }
+  auto count = static_cast<double>(sample.size());
+  workshop_->ranks.sum({&count, 1});
+  round_->samples += count;
+  ++round_->steps;
+
+  Outcome outcome;
+  const auto drawn = static_cast<double>(sampler_->size());
+  outcome.work = (drawn - count) * sampler_->cost(trial_.envelope) +
+                 count * (round_->fit ? fit_cost(parameters) : sample_cost() + round_->audition->cost());
+  constexpr double kMostThinning = 200;
+  const double wanted = samples_wanted(parameters);
+  if (round_->samples < wanted && static_cast<double>(round_->steps) * drawn < kMostThinning * wanted) {
+    return outcome;
+  }
+  if (round_->fit) {
+    outcome.work += std::max(0.0, round_cost(parameters) - (wanted + drawn / 2) * fit_cost(parameters)) +
+                    4 * drawn * sample_cost();
+    finish_fit();
+  } else {
+    finish_check(allowance);
+    outcome.marginals = std::move(round_->marginals);
+  }
+  ++ledger_.rounds;
+  round_.reset();
+  return outcome;
+}
+
+void Trainer::wrap_up() {
+  if (round_ && round_->fit && round_->samples >= 0.5 * samples_wanted(parameter_count(trial_))) {
+    finish_fit();
+    ++ledger_.rounds;
+  }
+  round_.reset();
+}
+
+void Trainer::replace_envelope(const Network& envelope) {
+  trial_.envelope = envelope;
+  sampler_->follow(trial_.envelope, fit_cost(parameter_count(trial_)));
+}
+
+void Trainer::adopt(Trial next, std::vector<Sample>& samples) {
+  trial_ = std::move(next);
+  const Moments moments = level_and_assess(trial_, samples, workshop_->ranks);
+  for (std::size_t level = 0; trial_.role != Role::kPoisson && level < trial_.energies.size(); ++level) {
+    trial_.energies[level] += moments.correction(level);
+  }
+  ledger_.variance = moments.variance();
+  ledger_.kinetic = moments.kinetic();
+  ledger_.noise = std::sqrt(ledger_.variance / moments.effective_count());
+}
+
+void Trainer::finish_fit() {
+  const Communicator ranks = workshop_->ranks;
+  round_->moments.reduce(ranks);
+  round_->fit->reduce(round_->moments, ranks);
+  const Damping used = damping();
+  const double before = round_->moments.variance();
+  const double ridge = std::max(knob("RIDGE", 1e-2) * ledger_.caution * before / used.crossover, 1e-14 * used.crossover);
+  std::vector<Sample> samples = draw_for_validation();
+  const std::optional<Validation::Step> step =
+      Validation(trial_, samples, used.whole_window, ranks).best_step(*round_->fit, ridge);
+  const int retreats = step ? step->retreats : 4;
+  ledger_.caution = std::clamp(ledger_.caution * (retreats == 0 ? 0.3 : std::pow(4, retreats)), 1e-2, 1e10);
+  adopt(step ? step->trial : trial_, samples);
+  if (step && step->gain > 0.25 && step->gain * before > ledger_.variance / 4) {
+    ledger_.variance = std::max(ledger_.variance, before * step->gain);  // From more samples.
+  }
+  ledger_.fitted_samples = round_->moments.effective_count();
+  sampler_->follow(trial_.envelope, fit_cost(parameter_count(trial_)));
+
+  const bool improved = ledger_.fits_since_check++ == 0 || ledger_.variance < 0.9 * ledger_.cycle_variance;
+  ledger_.cycle_variance = improved ? ledger_.variance : ledger_.cycle_variance;
+  ledger_.idle_fits = improved ? 0 : ledger_.idle_fits + 1;
+  const bool particles = trial_.trained().wiring().particles.count > 0;
+  const bool blocks = block_size(trial_, trial_.trained().parameters.size()) < trial_.trained().parameters.size();
+  const bool pilot = ledger_.growing == 0;
+  const bool drifting = step && used.inertia * step->change > (pilot ? 0.1 : 0.03) * std::sqrt(before);
+  const bool unsettled = retreats > 0 || drifting || particles || blocks ||
+                         (trial_.role == Role::kGround && step->gain < (pilot ? 0.6 : 0.02));
+  const double patience = pilot ? 4 : particles ? knob("PAT", 2) : 1;
+  const double most_fits = 30 + 2 * std::sqrt(static_cast<double>(workshop_->part.dimension()));
+  const bool goes_on = unsettled && ledger_.idle_fits < patience && ledger_.fits_since_check < most_fits &&
+                       std::sqrt(ledger_.variance) > 1e-11 * energy_scale();
+  ledger_.check_is_next = goes_on ? 0 : 1;
+  if (knob("TRACE", 0) > 1 && ranks.rank() == 0)
+    std::fprintf(stderr, "  fit P=%zu N=%.0f/%.0f var %.2e -> %.2e gain %.2f change %.1e retreats %d caution %.0e E=%.10f\n", trial_.trained().parameters.size(), round_->moments.effective_count(), round_->samples, before, ledger_.variance, step ? step->gain : -1, step ? step->change : -1, retreats, ledger_.caution, trial_.energies[trial_.wanted - 1]);
+}
+
+void Trainer::finish_check(std::optional<double> allowance) {
+  const Communicator ranks = workshop_->ranks;
+  Moments& moments = round_->moments;
+  moments.reduce(ranks);
+  round_->audition->reduce(moments, ranks);
+  round_->marginals->reduce(ranks);
+  ++ledger_.checks;
+  ledger_.fits_since_check = 0;
+  const double variance = moments.variance();
+  if (knob("TRACE", 0) > 0 && ranks.rank() == 0)
+    std::fprintf(stderr, "check t=%.2f P=%zu var %.2e exc %.1f bias %.1e E=%.10f ess %.0f/%.0f cost %.0f cand %.0f sampler %.0f feat %zu\n", clock() * 1e-6, trial_.trained().parameters.size(), variance, round_->audition->excitation(), variance / round_->audition->excitation(), trial_.energies[trial_.wanted - 1] + moments.correction(trial_.wanted - 1), moments.effective_count(), moments.count(), trial_.cost(), round_->audition->cost(), sampler_->cost(trial_.envelope), std::max(trial_.trained().wiring().site_features, trial_.trained().wiring().pooled_features));
+  if (fallback_ && trial_.role != Role::kExcited && !(variance < kSetback * ledger_.best_variance)) {
+    trial_ = fallback_->trial;
+    sampler_ = fallback_->sampler->clone();
+    sampler_->follow(trial_.envelope, fit_cost(parameter_count(trial_)));
+    ledger_.variance = ledger_.best_variance *= 2;
+    ledger_.caution *= 100;
+    ledger_.oversampling *= 1.5;
+    round_->marginals.reset();
+    return;
+  }
+  ledger_.variance = variance;
+  ledger_.noise = std::sqrt(variance / moments.effective_count());
+  ledger_.kinetic = moments.kinetic();
+  ledger_.gap = round_->marginals->gap();
+  if (round_->audition->excitation() > 0) {
+    ledger_.excitation = round_->audition->excitation();
+  }
+  if (ledger_.growing > 0) {
+    const bool improved = !fallback_ || variance < 0.9 * ledger_.best_variance;
+    ledger_.idle_checks = improved ? 0 : ledger_.idle_checks + 1;
+    if (improved) {
+      ledger_.best_variance = variance;
+      fallback_ = {trial_, sampler_->clone()};
+    }
+    if (!exact()) {
+      grow(allowance);
+    }
+    ledger_.check_is_next = 0;
+  }
+  for (std::size_t level = 0; trial_.role != Role::kPoisson && level < trial_.energies.size(); ++level) {
+    trial_.energies[level] += moments.correction(level);
+  }
+  sampler_->follow(trial_.envelope, fit_cost(parameter_count(trial_)));
+}
+
+/// Half as many parameters again; or, near the end of a budget, as many as the last round can fit.
+double Trainer::next_size(std::optional<double> allowance) const {
+  const double now = parameter_count(trial_);
+  const double most = std::max(now, most_parameters(trial_));
+  double size = std::min(knob("GROW", 1.5) * now + 8, most);
+  const double fits = trial_.trained().wiring().particles.count > 0 ? 6 : 1;
+  if (allowance && *allowance < fits * (1.5 * round_cost(size) + round_cost(1.2 * size))) {
+    size = std::min(2.2 * now + 8, most);
+    while (size > now && fits * round_cost(size) > 0.95 * *allowance) {
+      size *= 0.97;
+    }
+  }
+  return std::max(size, now);
+}
+
+void Trainer::grow(std::optional<double> allowance) {
+  const std::size_t before = trial_.trained().parameters.size();
+  const double size = next_size(allowance);
+  const ParticleShape shape = particle_shape(*workshop_, trial_, size);
+  const std::size_t taken = shape.count * shape.parameters_each(workshop_->part.dimension());
+  const std::size_t terms = std::max(static_cast<std::size_t>(size), taken) - taken;
+  // Below this, a term's coefficient is mostly the noise of the fit.
+  const double negligible = knob("PRUNE", 1) * bias() / ledger_.fitted_samples;
+  const bool fixed_width = workshop_->settings.particles.has_value();
+  const std::size_t own = trial_.trained().terms().size();
+  trial_ = round_->audition->grown(negligible, fixed_width ? std::max(terms, std::min(own + own / 4, std::size_t{2000})) : terms);
+  if (shape.count > trial_.trained().wiring().particles.count) {
+    trial_.trained() = with_particles(trial_.trained(), shape, random_.stream(kParticles));
+  }
+  if (static_cast<double>(before) >= most_parameters(trial_) - 1) {
+    ledger_.oversampling *= 1.5;
+  }
+}
+
+}  // namespace barron::natural

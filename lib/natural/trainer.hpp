@@ -1,0 +1,103 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "natural/fit.hpp"
+#include "natural/growth.hpp"
+#include "natural/ledger.hpp"
+#include "natural/marginals.hpp"
+#include "natural/natural.hpp"
+
+namespace barron::natural {
+
+/// What the trainers of one part have in common. It outlives them.
+struct Workshop {
+  Part part;
+  Couplings couplings;
+  Settings settings;
+  Communicator ranks;
+};
+
+/// Improves one trial in rounds, each of several steps of one batch. Rounds of fitting take a Newton
+/// or Ritz step. Once these stop paying, a round of checking measures the trial on new samples and
+/// grows the network. Everything here is collective but the accessors.
+class Trainer {
+ public:
+  Trainer(const Workshop& workshop, Trial trial, Random random);
+  Trainer(const Workshop& workshop, const Record& state, Random random);
+  /// The state at the start of the round; loading it takes the round's steps again.
+  [[nodiscard]] Record save() const;
+
+  struct Outcome {
+    double work = 0;  ///< Arithmetic operations over all ranks; zero if no round could start.
+    /// Where the states lie, if a round of checking has just ended.
+    std::optional<Marginals> marginals;
+  };
+
+  /// `allowance` is the work left for this trainer, if that is limited.
+  Outcome step(std::optional<double> allowance);
+  /// Ends a round of fitting that is far enough on, and drops any other.
+  void wrap_up();
+  /// Lets the network grow from the next round of checking on.
+  void allow_growth() { ledger_.growing = 1; }
+  /// Gives excited states a better envelope on the same basis, between rounds.
+  void replace_envelope(const Network& envelope);
+
+  [[nodiscard]] const Workshop& workshop() const { return *workshop_; }
+  [[nodiscard]] const Trial& trial() const { return trial_; }
+  [[nodiscard]] const Sampler& sampler() const { return *sampler_; }
+  [[nodiscard]] const Ledger& ledger() const { return ledger_; }
+  [[nodiscard]] const Random& random() const { return random_; }
+  [[nodiscard]] bool between_rounds() const { return !round_; }
+  /// Roughly how far the energy is too high.
+  [[nodiscard]] double bias() const { return ledger_.variance / ledger_.excitation; }
+  /// Whether only rounding is left in the residual.
+  [[nodiscard]] bool exact() const;
+  [[nodiscard]] bool exhausted() const;
+  /// Arithmetic operations to draw and assess one sample.
+  [[nodiscard]] double sample_cost() const;
+  /// The size of the terms that add up to the energy, which sets its rounding error.
+  [[nodiscard]] double energy_scale() const;
+
+ private:
+  struct Round {
+    std::unique_ptr<Sampler> first_sampler;
+    Moments moments;
+    std::unique_ptr<Fit> fit;
+    std::optional<Audition> audition;
+    std::optional<Marginals> marginals;
+    std::size_t steps = 0;
+    double samples = 0;
+  };
+
+  struct Snapshot {
+    Trial trial;
+    std::unique_ptr<Sampler> sampler;
+  };
+
+  [[nodiscard]] std::unique_ptr<Sampler> make_sampler(const Trial& trial) const;
+  [[nodiscard]] Sample draw(Sampler::Purpose purpose);
+  [[nodiscard]] std::vector<Sample> draw_for_validation();
+  [[nodiscard]] double samples_wanted(double parameters) const;
+  [[nodiscard]] double fit_cost(double parameters) const;
+  [[nodiscard]] double round_cost(double parameters) const;
+  [[nodiscard]] Damping damping() const;
+  void begin_round();
+  void finish_fit();
+  void finish_check(std::optional<double> allowance);
+  void adopt(Trial next, std::vector<Sample>& samples);
+  void grow(std::optional<double> allowance);
+  [[nodiscard]] double next_size(std::optional<double> allowance) const;
+
+  const Workshop* workshop_;
+  Random random_;
+  Trial trial_;
+  Ledger ledger_;
+  std::unique_ptr<Sampler> sampler_;
+  /// The best trial checked so far, to go back to after a bad step.
+  std::optional<Snapshot> fallback_;
+  std::optional<Round> round_;
+};
+
+}  // namespace barron::natural
