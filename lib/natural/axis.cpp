@@ -147,6 +147,7 @@ Axis::Axis(const Frame& frame, std::span<const double> masses, std::size_t featu
     std::ranges::copy(series.row(k + 1), series_.data(k));
   }
   tabulate();
+  locate();
 }
 
 Axis::Axis(const Record& record)
@@ -165,6 +166,7 @@ Axis::Axis(const Record& record)
     throw InputError("the network's features have the wrong shape");
   }
   tabulate();
+  locate();
 }
 
 Record Axis::to_record() const {
@@ -212,7 +214,7 @@ void Axis::tabulate() {
   }
 }
 
-double Axis::spread() const {
+void Axis::locate() {
   double mean = 0;
   double square = 0;
   for (std::size_t cell = 0; cell < kCells; ++cell) {
@@ -221,10 +223,11 @@ double Axis::spread() const {
     mean += masses_[cell] * x;
     square += masses_[cell] * x * x;
   }
-  return std::sqrt(square - mean * mean);
+  mean_ = frame_.window.middle() + mean;
+  spread_ = std::sqrt(square - mean * mean);
 }
 
-std::vector<double> Axis::fit_gaussian(double centre, double width, std::size_t count) const {
+std::vector<double> Axis::fit_gaussian(std::size_t count) const {
   // The last two rows are the constant and the target.
   Matrix<double> series(count + 2, series_.columns());
   for (std::size_t k = 0; k < count; ++k) {
@@ -233,7 +236,7 @@ std::vector<double> Axis::fit_gaussian(double centre, double width, std::size_t 
   series(count, 0) = 1;
   Matrix<double> functions = at_nodes(series, frame_.periodic());
   for (std::size_t node = 0; node < kNodes; ++node) {
-    const double z = (frame_.from_unit(fejer_rule().nodes[node]) - centre) / width;
+    const double z = (frame_.from_unit(fejer_rule().nodes[node]) - mean_) / spread_;
     // Under a focused map the tails are long, and an exponential suits them.
     functions(count + 1, node) = frame_.focus_width > 0 ? -std::hypot(2.0, z) : -z * z / 4;
   }

@@ -58,7 +58,7 @@ class Axis {
   /// The marginal's cells, summing to 1, none empty.
   [[nodiscard]] std::span<const double> masses() const { return masses_; }
   /// The marginal's standard deviation.
-  [[nodiscard]] double spread() const;
+  [[nodiscard]] double spread() const { return spread_; }
   /// ⟨φ_k'²⟩ under the marginal.
   [[nodiscard]] double stiffness(std::size_t feature) const { return stiffness_[feature]; }
   /// The mean of φ_k² over the window: large where the marginal leaves tails unvisited.
@@ -72,12 +72,13 @@ class Axis {
     return table_.data(feature);
   }
 
-  /// Coefficients of the first `count` features in the least-squares fit of a Gaussian's logarithm.
-  [[nodiscard]] std::vector<double> fit_gaussian(double centre, double width,
-                                                 std::size_t count) const;
+  /// Coefficients of the first `count` features in the least-squares fit of log u, for a Gaussian u²
+  /// with the marginal's mean and spread.
+  [[nodiscard]] std::vector<double> fit_gaussian(std::size_t count) const;
 
  private:
   void tabulate();
+  void locate();
 
   Frame frame_;
   std::vector<double> masses_;
@@ -85,6 +86,8 @@ class Axis {
   Matrix<double> table_;
   std::vector<double> stiffness_;
   std::vector<double> reach_;
+  double mean_ = 0;
+  double spread_ = 0;
 };
 
 }  // namespace barron::natural

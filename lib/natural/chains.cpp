@@ -138,11 +138,9 @@ class Chains final : public Sampler {
   void move(bool adapt) {
     constexpr double kLongestStep = 1.5;
     const Basis& basis = walkers_.guide().basis();
-    std::vector<double> spreads;
-    std::ranges::transform(basis.axes, std::back_inserter(spreads), &Axis::spread);
     Stride stride{{}, leaps_, true};
     for (std::size_t site = 0; site < basis.dimension(); ++site) {
-      stride.lengths.push_back(step_size_ * spreads[basis.symmetry.class_of(site, basis.dimension())]);
+      stride.lengths.push_back(step_size_ * basis.axis(site).spread());
     }
     double accepted = walkers_.move(stride, random_, moves_++);
     if (adapt) {

@@ -22,9 +22,14 @@ struct Ledger {
   double idle_checks = 0;
 
   double kinetic = 0;
+  /// For Poisson's equation: ⟨g²⟩, and the energy for each unit of volume.
+  double norm = 1;
+  double poisson_energy = 0;
   /// The typical excitation energy in the residual.
   double excitation = 1;
   double gap = 1;
+  /// Roughly how far the windows' artificial ends move the energy.
+  double truncation = 0;
   /// The standard error of the latest energy.
   double noise = 0;
   /// How many equal samples the last fit had.

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "natural/framing.hpp"
 #include "natural/knob.hpp"
 #include "natural/proposals.hpp"
 #include "natural/records.hpp"
@@ -65,8 +66,8 @@ ParticleShape particle_shape(const Workshop& workshop, const Trial& trial, doubl
 
 }  // namespace
 
-Trainer::Trainer(const Workshop& workshop, Trial trial, Random random)
-    : workshop_(&workshop), random_(random), trial_(std::move(trial)), sampler_(make_sampler(trial_)) {
+Trainer::Trainer(const Workshop& workshop, Trial trial, Random random, std::size_t number)
+    : workshop_(&workshop), number_(number), random_(random.stream(number)), trial_(std::move(trial)), sampler_(make_sampler(trial_)) {
   ledger_.oversampling = knob("OVER", 8);
   ledger_.excitation = mean_stiffness(trial_.trained());
   sampler_->follow(trial_.envelope, 0);
@@ -77,7 +78,8 @@ Trainer::Trainer(const Workshop& workshop, Trial trial, Random random)
 
 Trainer::Trainer(const Workshop& workshop, const Record& state, Random random)
     : workshop_(&workshop),
-      random_(random),
+      number_(count_in(state, "number")),
+      random_(random.stream(number_)),
       trial_(trial_from(state.child("trial"))),
       ledger_(ledger_from(state.child("ledger"))) {
   require_stored(trial_.envelope.dimension() == workshop.part.dimension(), "coordinates");
@@ -94,6 +96,7 @@ Trainer::Trainer(const Workshop& workshop, const Record& state, Random random)
 
 Record Trainer::save() const {
   Record state;
+  set_count(state, "number", number_);
   state.set_child("trial", to_record(trial_));
   state.set_child("ledger", to_record(ledger_));
   state.set_child("sampler", (round_ ? round_->first_sampler : sampler_)->save());
@@ -269,6 +272,8 @@ void Trainer::adopt(Trial next, std::vector<Sample>& samples) {
   }
   ledger_.variance = moments.variance();
   ledger_.kinetic = moments.kinetic();
+  ledger_.norm = moments.norm(0);
+  ledger_.poisson_energy = trial_.poisson_energy(moments.correction(0) * moments.norm(0), moments.field());
   ledger_.noise = std::sqrt(ledger_.variance / moments.effective_count());
 }
 
@@ -334,6 +339,7 @@ void Trainer::finish_check(std::optional<double> allowance) {
   ledger_.noise = std::sqrt(variance / moments.effective_count());
   ledger_.kinetic = moments.kinetic();
   ledger_.gap = round_->marginals->gap();
+  ledger_.truncation = truncation_error(workshop_->part, *round_->marginals);
   if (round_->audition->excitation() > 0) {
     ledger_.excitation = round_->audition->excitation();
   }
@@ -384,7 +390,7 @@ void Trainer::grow(std::optional<double> allowance) {
   if (shape.count > trial_.trained().wiring().particles.count) {
     trial_.trained() = with_particles(trial_.trained(), shape, random_.stream(kParticles));
   }
-  if (static_cast<double>(before) >= most_parameters(trial_) - 1) {
+  if (static_cast<double>(before) >= most_parameters(trial_) - 1 && ledger_.oversampling <= kMostOversampling) {
     ledger_.oversampling *= 1.5;
   }
 }

@@ -24,7 +24,8 @@ struct Workshop {
 /// grows the network. Everything here is collective but the accessors.
 class Trainer {
  public:
-  Trainer(const Workshop& workshop, Trial trial, Random random);
+  /// `number` picks this trainer's own stream of the random numbers.
+  Trainer(const Workshop& workshop, Trial trial, Random random, std::size_t number);
   Trainer(const Workshop& workshop, const Record& state, Random random);
   /// The state at the start of the round; loading it takes the round's steps again.
   [[nodiscard]] Record save() const;
@@ -41,6 +42,8 @@ class Trainer {
   void wrap_up();
   /// Lets the network grow from the next round of checking on.
   void allow_growth() { ledger_.growing = 1; }
+  /// Adds a constant to the trained network, between rounds.
+  void shift(double constant) { trial_.trained().offset += constant; }
   /// Gives excited states a better envelope on the same basis, between rounds.
   void replace_envelope(const Network& envelope);
 
@@ -91,6 +94,7 @@ class Trainer {
   [[nodiscard]] double next_size(std::optional<double> allowance) const;
 
   const Workshop* workshop_;
+  std::size_t number_;
   Random random_;
   Trial trial_;
   Ledger ledger_;

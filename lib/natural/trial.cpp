@@ -32,6 +32,12 @@ double Trial::cost() const {
   return sum;
 }
 
+double Trial::poisson_energy(double overlap, double load) const {
+  // By parts it is ½∫u(-Δu - f) - ½∫fu. Each pair of hard walls gives exp(2f) a mean of 1/8.
+  const double mass = free_constant() ? 1 : std::pow(8.0, -static_cast<double>(envelope.dimension()));
+  return mass * scale / 2 * (scale * overlap - load);
+}
+
 Record to_record(const Trial& trial) {
   Record record;
   record.set_integer("role", static_cast<std::int64_t>(trial.role));
@@ -116,8 +122,11 @@ void Sample::assess(const Trial& trial) {
       row[k] += (local_energy[k] - trial.energies[level]) * amplitude(level, k);
     }
   }
+  load = field;
   for (std::size_t k = 0; poisson && k < size(); ++k) {
-    residual(0, k) -= field[k] * std::exp(-envelope.value[k]) / trial.scale;
+    load[k] *= trial.free_constant() ? 1 : std::exp(-envelope.value[k]);
+    residual(0, k) -= load[k] / trial.scale;
+    load[k] *= amplitude(0, k);
   }
 }
 
@@ -136,7 +145,7 @@ void Moments::add(const Sample& sample, std::span<const double> weights) {
     std::ranges::transform(sums, sums_.row(row), sums_.data(row), std::plus());
   };
   accumulate(0, [&](std::size_t k, double w) {
-    return std::array{1.0, w, w * w, w * sample.kinetic[k], w * sample.field[k]};
+    return std::array{1.0, w, w * w, w * sample.kinetic[k], w * sample.load[k]};
   });
   for (std::size_t level = 0; level + 1 < sums_.rows(); ++level) {
     accumulate(level + 1, [&](std::size_t k, double w) {

@@ -34,6 +34,8 @@ struct Trial {
   [[nodiscard]] bool free_constant() const {
     return role == Role::kGround || (role == Role::kPoisson && !envelope.basis().frame(0).walled());
   }
+  /// ½∫κ|∇u|² - ∫fu for each unit of volume, from the means of g r and of Sample::load.
+  [[nodiscard]] double poisson_energy(double overlap, double load) const;
   /// Arithmetic operations to evaluate it at a point.
   [[nodiscard]] double cost() const;
 };
@@ -58,6 +60,8 @@ struct Sample {
 
   Batch batch;
   std::vector<double> field;
+  /// What u² weighs in the field's term of the energy: W, or g · source / exp(f).
+  std::vector<double> load;
   Jet envelope;
   /// exp(2f) over the density of the points.
   std::vector<double> weight;
@@ -82,8 +86,10 @@ class Moments {
   [[nodiscard]] double effective_count() const { return mass() * mass() / sums_(0, kSquares); }
   /// ⟨κ|∇f|²⟩.
   [[nodiscard]] double kinetic() const { return sums_(0, kKinetic) / mass(); }
+  /// The mean of Sample::load.
+  [[nodiscard]] double field() const { return sums_(0, kField) / mass(); }
   /// ⟨κ|∇f|² + W⟩: noisier than the mean of E_L, but never below the least W.
-  [[nodiscard]] double bounded_energy() const { return kinetic() + sums_(0, kField) / mass(); }
+  [[nodiscard]] double bounded_energy() const { return kinetic() + field(); }
 
   /// ⟨g²⟩.
   [[nodiscard]] double norm(std::size_t level) const { return sums_(level + 1, kNorm) / mass(); }

@@ -1,0 +1,322 @@
+#include "natural/framing.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <functional>
+
+#include "natural/knob.hpp"
+#include "natural/proposals.hpp"
+
+namespace barron::natural {
+namespace {
+
+/// A Gaussian's u² falls to 1e-16 over this many standard deviations.
+constexpr double kGaussianReach = 8.5;
+/// A window that would span more of the box than this takes all of it.
+constexpr double kWholeBoxShare = 0.6;
+/// A window this many times wider than its core, or than a dimple in W, is focused on it.
+constexpr double kFocusRatio = 26;
+
+std::size_t feature_count(const Part& part, const Symmetry& symmetry) {
+  constexpr std::array<std::size_t, kFewCoordinates> kCounts{128, 72, 44};
+  if (part.few()) {
+    return kCounts[part.dimension() - 1];
+  }
+  return symmetry.classes(part.dimension()) > 100 ? 16 : 40;
+}
+
+Interval hull(Interval a, Interval b) {
+  return {std::min(a.low, b.low), std::max(a.high, b.high)};
+}
+
+Interval around(const Well& well, std::size_t site) {
+  const double reach = kGaussianReach * well.widths[site];
+  return {well.centre[site] - reach, well.centre[site] + reach};
+}
+
+/// The frame that holds `wanted`: it ends at the box's walls where they are near, else in cuts.
+Frame frame_over(const Part& part, const Terrain& terrain, const Symmetry& symmetry,
+                 std::size_t site, Interval wanted) {
+  if (symmetry.mirrored(site)) {
+    const double centre = symmetry.centres[site];
+    wanted = hull(wanted, {2 * centre - wanted.high, 2 * centre - wanted.low});
+  }
+  const Interval box = part.domain.box[site];
+  Frame frame{wanted, {End::kCut, End::kCut}, 0, 0, box, terrain.powers[site]};
+  if (part.open()) {
+    return frame;
+  }
+  if (!part.periodic()) {
+    wanted = {std::max(wanted.low, box.low), std::min(wanted.high, box.high)};
+  }
+  const bool whole = wanted.length() > kWholeBoxShare * box.length();
+  const End wall = part.periodic() ? End::kPeriodic : frame.walled() ? End::kHard : End::kFlat;
+  const double near = part.periodic() ? -1e300 : wanted.length() / 10;
+  if (whole || wanted.low - box.low < near) {
+    wanted.low = box.low;
+    frame.ends[0] = wall;
+  }
+  if (whole || box.high - wanted.high < near) {
+    wanted.high = box.high;
+    frame.ends[1] = wall;
+  }
+  frame.window = wanted;
+  return frame;
+}
+
+void focus_on(Frame& frame, const Symmetry& symmetry, std::size_t site, double centre,
+              double width, double ratio) {
+  if (symmetry.mirrored(site)) {
+    width = std::max(width, 2 * std::abs(centre - symmetry.centres[site]));
+    centre = symmetry.centres[site];
+  }
+  const bool sharper = frame.focus_width == 0 || width < frame.focus_width;
+  if (!frame.periodic() && sharper && width > 0 && frame.window.length() > ratio * width) {
+    frame.focus = centre;
+    frame.focus_width = width;
+  }
+}
+
+/// Focuses on the deepest well in the window whose curvature is confined to a small part of it.
+void focus_on_dimple(Frame& frame, const Terrain& terrain, const Symmetry& symmetry,
+                     std::size_t site) {
+  const Well* deepest = nullptr;
+  for (const Well& well : terrain.survey.wells) {
+    const double x = well.centre[site];
+    if (well.radii[site] > 0 && frame.window.length() > kFocusRatio * well.radii[site] &&
+        frame.window.low <= x && x <= frame.window.high &&
+        (deepest == nullptr || well.floor < deepest->floor)) {
+      deepest = &well;
+    }
+  }
+  if (deepest != nullptr) {
+    focus_on(frame, symmetry, site, deepest->centre[site], deepest->radii[site], kFocusRatio);
+  }
+}
+
+/// The masses of a frame's cells, from a distribution function.
+std::vector<double> cell_masses(const Frame& frame, const std::function<double(double)>& below) {
+  std::vector<double> masses;
+  double passed = below(frame.window.low);
+  for (std::size_t cell = 1; cell <= kCells; ++cell) {
+    const double next = below(frame.from_unit(2 * static_cast<double>(cell) / kCells - 1));
+    masses.push_back(std::max(next - passed, 1e-300));
+    passed = next;
+  }
+  return masses;
+}
+
+/// A basis for a Gaussian in each class's range, or for a uniform density in a whole box.
+std::shared_ptr<const Basis> gaussian_basis(const Part& part, const Terrain& terrain,
+                                            const Symmetry& symmetry,
+                                            const std::vector<Interval>& ranges, bool confined) {
+  Basis basis{symmetry, {}, part.kinetic};
+  std::vector<Interval> wanted = ranges;
+  for (std::size_t site = 0; site < part.dimension(); ++site) {
+    Interval& shared = wanted[symmetry.class_of(site, part.dimension())];
+    shared = hull(shared, ranges[site]);
+  }
+  for (std::size_t site = 0; site < symmetry.classes(part.dimension()); ++site) {
+    Frame frame = frame_over(part, terrain, symmetry, site, wanted[site]);
+    focus_on_dimple(frame, terrain, symmetry, site);
+    const bool cut = frame.ends[0] == End::kCut || frame.ends[1] == End::kCut;
+    const Interval range = symmetry.mirrored(site) ? frame.window : wanted[site];
+    const auto below = [&](double x) {
+      const double z = (x - range.middle()) / range.length() * 2 * kGaussianReach;
+      return cut || confined ? std::erf(z / std::numbers::sqrt2) : x;
+    };
+    basis.axes.emplace_back(frame, cell_masses(frame, below), feature_count(part, symmetry));
+  }
+  return std::make_shared<const Basis>(std::move(basis));
+}
+
+/// Where u² should have fallen by many powers of ten, going on from two quantiles as an exponential
+/// would; or well past the present end, if the state reaches that.
+double far_end(const Marginals& marginals, std::size_t axis, std::size_t side, bool quadrature) {
+  const double inner = marginals.quantile(axis, side, quadrature ? 1e-3 : 3e-2);
+  const double outer = marginals.quantile(axis, side, quadrature ? 1e-6 : 3e-3);
+  const double end = outer + (outer - inner) * (quadrature ? 3 : 7);
+  const Frame& frame = marginals.basis().axes[axis].frame();
+  const double edge_mass = marginals.edge_mass(axis, side);
+  if (frame.ends[side] != End::kCut || edge_mass < 1e-11) {
+    return end;
+  }
+  const double outwards = (edge_mass > 1e-4 ? 1 : 0.2) * frame.window.length();
+  return side == 0 ? std::min(end, frame.window.low - outwards)
+                   : std::max(end, frame.window.high + outwards);
+}
+
+/// The power α with κα(α - 1) = g, where W ~ g / distance².
+double wall_power(const Part& part, std::size_t site, std::size_t side, Random random) {
+  constexpr double kSteepPower = 2;
+  const Interval box = part.domain.box[site];
+  const double wall = side == 0 ? box.low : box.high;
+  Points points;
+  random.uniform(0, part.dimension(), {0, 2}, points);
+  for (std::size_t other = 0; other < part.dimension(); ++other) {
+    const Interval range = part.domain.box[other];
+    points(other, 0) = points(other, 1) = range.low + range.length() * (0.25 + points(other, 0) / 2);
+  }
+  for (const std::size_t k : {0, 1}) {
+    points(site, k) = wall + std::ldexp(box.middle() - wall, static_cast<int>(k) - 20);
+  }
+  const std::vector<double> values = part.probe(points);
+  const double near = values[0] * std::pow(points(site, 0) - wall, 2) / part.kinetic[site];
+  const double far = values[1] * std::pow(points(site, 1) - wall, 2) / part.kinetic[site];
+  const double strength = 2 * near - far;  // Free of any part in 1/distance.
+  if (std::abs(strength) < 1e-7 || std::abs(near) < 0.75 * std::abs(far)) {
+    return 1;
+  }
+  if (!(std::abs(near) < 1.01 * std::abs(far)) && near > 0) {
+    return kSteepPower;
+  }
+  return strength < -0.25 - 1e-6 ? -1 : 0.5 + std::sqrt(std::max(0.0, 0.25 + strength));
+}
+
+}  // namespace
+
+Terrain chart(const Part& part, Survey survey, Random random) {
+  Terrain terrain{std::move(survey), {}, {}};
+  terrain.symmetry = find_symmetry(part, terrain.survey, random);
+  terrain.powers.resize(part.dimension());
+  for (std::size_t site = 0; part.domain.boundary == Boundary::kDirichlet && site < part.dimension(); ++site) {
+    const std::size_t first = terrain.symmetry.class_of(site, part.dimension());
+    terrain.powers[site] = terrain.powers[first];
+    if (first == site) {
+      const double low = wall_power(part, site, 0, random);
+      terrain.powers[site] = {low, terrain.symmetry.mirrored(site) ? low : wall_power(part, site, 1, random)};
+    }
+  }
+  return terrain;
+}
+
+std::shared_ptr<const Basis> whole_box(const Part& part, const Terrain& terrain) {
+  Basis basis{terrain.symmetry, {}, part.kinetic};
+  for (std::size_t site = 0; site < terrain.symmetry.classes(part.dimension()); ++site) {
+    const Frame frame = frame_over(part, terrain, terrain.symmetry, site, part.domain.box[site]);
+    const auto below = [&](double x) {
+      const double angle = 2 * std::numbers::pi * (x - frame.window.low) / frame.window.length();
+      return frame.walled() ? angle - std::sin(angle) : angle;
+    };
+    basis.axes.emplace_back(frame, cell_masses(frame, below), feature_count(part, terrain.symmetry));
+  }
+  return std::make_shared<const Basis>(std::move(basis));
+}
+
+Network first_network(const std::shared_ptr<const Basis>& basis, const Couplings& couplings) {
+  Network network(basis, first_terms(*basis, couplings));
+  std::size_t count = 0;
+  for (const Term& term : network.terms()) {
+    count = term.order == 1 ? std::max<std::size_t>(count, term.slots[0].feature + 1) : count;
+  }
+  std::vector<std::vector<double>> fits;
+  for (const Axis& axis : basis->axes) {
+    const Frame& frame = axis.frame();
+    const bool cut = frame.ends[0] == End::kCut || frame.ends[1] == End::kCut;
+    const bool peaked = cut || (!frame.walled() && axis.spread() < frame.window.length() / 8);
+    fits.push_back(peaked ? axis.fit_gaussian(count) : std::vector<double>(count));
+  }
+  for (std::size_t p = 0; p < network.terms().size(); ++p) {
+    const Term& term = network.terms()[p];
+    const std::size_t dimension = basis->dimension();
+    const double pooling = term.kind == Term::Kind::kPooled ? std::sqrt(dimension) : 1;
+    if (term.order == 1) {
+      const Factor factor = term.slots[0];
+      network.parameters[p] = pooling * fits[basis->symmetry.class_of(factor.site, dimension)][factor.feature];
+    }
+  }
+  return network;
+}
+
+std::shared_ptr<const Basis> frame_all_wells(const Part& part, const Terrain& terrain) {
+  std::vector<Interval> ranges = terrain.survey.allowed;
+  const Well& best = terrain.survey.wells.front();
+  for (std::size_t site = 0; site < part.dimension(); ++site) {
+    const double margin = (kGaussianReach - 2) * best.widths[site];
+    ranges[site] = {ranges[site].low - margin, ranges[site].high + margin};
+    for (const Well& well : terrain.survey.wells) {
+      ranges[site] = well.floor <= best.energy || &well == &best ? hull(ranges[site], around(well, site)) : ranges[site];
+    }
+  }
+  return gaussian_basis(part, terrain, terrain.symmetry, ranges, false);
+}
+
+std::shared_ptr<const Basis> frame_well(const Part& part, const Terrain& terrain, const Well& well) {
+  std::vector<Interval> ranges;
+  Symmetry symmetry = terrain.symmetry;
+  for (std::size_t site = 0; site < part.dimension(); ++site) {
+    ranges.push_back(around(well, site));
+    const double offset = well.centre[site] - well.centre[terrain.symmetry.class_of(site, part.dimension())];
+    symmetry = std::abs(offset) < well.widths[site] ? symmetry : Symmetry();
+  }
+  symmetry.mirror = false;
+  symmetry.own_mirror.clear();
+  return gaussian_basis(part, terrain, symmetry, ranges, true);
+}
+
+std::shared_ptr<const Basis> frame_marginals(const Part& part, const Terrain& terrain,
+                                             const Marginals& marginals) {
+  Basis basis{marginals.basis().symmetry, {}, part.kinetic};
+  for (std::size_t site = 0; site < marginals.basis().axes.size(); ++site) {
+    Interval wanted{far_end(marginals, site, 0, part.few()), far_end(marginals, site, 1, part.few())};
+    Frame frame = frame_over(part, terrain, basis.symmetry, site, wanted);
+    const double quartiles = marginals.quantile(site, 1, 0.25) - marginals.quantile(site, 0, 0.25);
+    const double core = quartiles / 1.35;
+    focus_on(frame, basis.symmetry, site, marginals.quantile(site, 0, 0.5), 2 * core, kFocusRatio / 2);
+    focus_on_dimple(frame, terrain, basis.symmetry, site);
+    const Interval box = part.domain.box[site];
+    const auto below = [&](double x) {
+      double mass = marginals.below(site, x);
+      for (const double shift : {-box.length(), box.length()}) {
+        mass += part.periodic() ? marginals.below(site, x + shift) : 0;
+      }
+      return mass;
+    };
+    basis.axes.emplace_back(frame, cell_masses(frame, below), feature_count(part, basis.symmetry));
+  }
+  return std::make_shared<const Basis>(std::move(basis));
+}
+
+std::shared_ptr<const Basis> frame_enclosure(const Part& part, const Terrain& terrain,
+                                             std::span<const Interval> windows) {
+  Basis basis{{}, {}, part.kinetic};
+  for (std::size_t site = 0; site < part.dimension(); ++site) {
+    Frame frame = frame_over(part, terrain, {}, site, windows[site]);
+    frame.walls = frame.window;
+    for (const std::size_t side : {0, 1}) {
+      if (frame.ends[side] == End::kCut) {
+        frame.ends[side] = End::kHard;
+        frame.powers[side] = 1;
+      }
+    }
+    if (terrain.survey.wells.size() == 1) {
+      const Well& well = terrain.survey.wells.front();
+      focus_on(frame, {}, site, well.centre[site], knob("ENC", 4) * well.widths[site], 3);
+    }
+    focus_on_dimple(frame, terrain, {}, site);
+    const std::vector<double> even(kCells, 1);
+    basis.axes.emplace_back(frame, even, feature_count(part, {}));
+  }
+  return std::make_shared<const Basis>(std::move(basis));
+}
+
+double truncation_error(const Part& part, const Marginals& marginals) {
+  // The flux κ u u' through an end, for a tail that spans a thirty-second of the window.
+  constexpr double kFluxScale = 3000;
+  const Basis& basis = marginals.basis();
+  double error = 0;
+  for (std::size_t site = 0; site < part.dimension(); ++site) {
+    const Frame& frame = basis.frame(site);
+    const Interval box = part.domain.box[site];
+    const std::array<bool, 2> real{frame.window.low == box.low, frame.window.high == box.high};
+    for (const std::size_t side : {0, 1}) {
+      if (frame.ends[side] == End::kCut || (frame.ends[side] == End::kHard && (part.open() || !real[side]))) {
+        const double mass = marginals.edge_mass(basis.symmetry.class_of(site, part.dimension()), side);
+        error += kFluxScale * mass * part.kinetic[site] / std::pow(frame.window.length(), 2);
+      }
+    }
+  }
+  return error;
+}
+
+}  // namespace barron::natural

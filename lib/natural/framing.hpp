@@ -1,0 +1,51 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "natural/marginals.hpp"
+#include "natural/survey.hpp"
+
+/// Where the network looks: windows, focus and features, for a state of any position and scale.
+namespace barron::natural {
+
+/// What is known of a part before training.
+struct Terrain {
+  Survey survey;
+  Symmetry symmetry;
+  /// u ~ distance^power at each coordinate's two walls: 0 unless they are hard, and negative if
+  /// W falls so steeply there that the spectrum has no lower bound.
+  std::vector<std::array<double, 2>> powers;
+};
+
+/// Not collective.
+[[nodiscard]] Terrain chart(const Part& part, Survey survey, Random random);
+
+/// Features on the whole box, for a uniform density.
+[[nodiscard]] std::shared_ptr<const Basis> whole_box(const Part& part, const Terrain& terrain);
+
+/// A network of the given basis's first terms that is flat, or a Gaussian like the basis's
+/// marginals wherever those are peaked.
+[[nodiscard]] Network first_network(const std::shared_ptr<const Basis>& basis,
+                                    const Couplings& couplings);
+
+/// Windows around everything that the lowest state may reach.
+[[nodiscard]] std::shared_ptr<const Basis> frame_all_wells(const Part& part, const Terrain& terrain);
+
+/// Windows around one well.
+[[nodiscard]] std::shared_ptr<const Basis> frame_well(const Part& part, const Terrain& terrain,
+                                                      const Well& well);
+
+/// Windows and features that suit the marginals found.
+[[nodiscard]] std::shared_ptr<const Basis> frame_marginals(const Part& part, const Terrain& terrain,
+                                                           const Marginals& marginals);
+
+/// Windows that end in walls, for states with no envelope: where the box has none, hard ones.
+[[nodiscard]] std::shared_ptr<const Basis> frame_enclosure(const Part& part, const Terrain& terrain,
+                                                           std::span<const Interval> windows);
+
+/// Roughly how far the windows' artificial ends move the energy.
+[[nodiscard]] double truncation_error(const Part& part, const Marginals& marginals);
+
+}  // namespace barron::natural

@@ -1,0 +1,264 @@
+#include "natural/ground_search.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "natural/knob.hpp"
+#include "natural/records.hpp"
+
+namespace barron::natural {
+namespace {
+
+/// Each widening at least doubles a window that the state leans on.
+constexpr std::size_t kMostFramings = 14;
+constexpr std::size_t kMostContenders = 2;
+
+double energy(const Trainer& trainer) {
+  return trainer.trial().energies[0];
+}
+
+/// How far a trainer's energy may still fall, generously.
+double leeway(const Trainer& trainer) {
+  const Ledger& ledger = trainer.ledger();
+  return ledger.growing == 0 ? std::numeric_limits<double>::infinity()
+                             : 10 * trainer.bias() + 4 * ledger.noise + ledger.truncation;
+}
+
+bool leans_on_window(const Trainer& trainer, double share) {
+  return trainer.ledger().truncation > share * trainer.ledger().kinetic;
+}
+
+bool much_narrower(const Basis& next, const Basis& present) {
+  for (std::size_t axis = 0; axis < next.axes.size(); ++axis) {
+    if (next.axes[axis].frame().window.length() < 0.4 * present.axes[axis].frame().window.length()) {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// Whether a state with the first symmetry can be the ground state under the second.
+bool holds_under(const Symmetry& assumed, const Symmetry& actual, std::size_t dimension) {
+  bool holds = assumed.permutations == actual.permutations && (!assumed.ring || actual.ring) &&
+               (!assumed.reversal || actual.reversal) && (!assumed.mirror || actual.mirror);
+  for (std::size_t site = 0; site < dimension; ++site) {
+    holds = holds && (!assumed.alone_mirrored(site) || actual.alone_mirrored(site)) &&
+            (!assumed.mirrored(site) || assumed.centres == actual.centres);
+  }
+  return holds;
+}
+
+}  // namespace
+
+double logarithm_at(const Part& part, const Network& envelope, std::span<const double> point) {
+  Points points(part.dimension(), 1);
+  for (std::size_t site = 0; site < part.dimension(); ++site) {
+    const Interval window = envelope.basis().frame(site).window;
+    const double x = part.periodic()
+                         ? wrap(point[site], {window.low, window.low + part.domain.box[site].length()})
+                         : point[site];
+    if (x < window.low || x > window.high) {
+      return -std::numeric_limits<double>::infinity();
+    }
+    points(site, 0) = x;
+  }
+  // Hard walls are left out, since a well's lowest point may lie on one.
+  Jet jet;
+  evaluate(envelope, points, Derivatives::kGradient, jet);
+  return jet.value[0];
+}
+
+GroundSearch::GroundSearch(const Workshop& workshop, const Terrain& terrain, Random random)
+    : workshop_(&workshop), terrain_(&terrain), random_(random) {
+  contenders_.push_back({fresh_trainer(frame_all_wells(workshop.part, terrain))});
+}
+
+GroundSearch::GroundSearch(const Workshop& workshop, const Terrain& terrain, Random random,
+                           const Record& state)
+    : workshop_(&workshop),
+      terrain_(&terrain),
+      random_(random),
+      trainers_made_(count_in(state, "trainers_made")),
+      next_well_(count_in(state, "next_well")) {
+  for (const Record* contender : list_in(state, "contenders")) {
+    contenders_.push_back({Trainer(workshop, *contender, random), count_in(*contender, "framings")});
+  }
+  require_stored(!contenders_.empty(), "contenders");
+}
+
+Record GroundSearch::save() const {
+  Record state;
+  set_count(state, "trainers_made", trainers_made_);
+  set_count(state, "next_well", next_well_);
+  set_list(state, "contenders", contenders_, [](const Contender& contender) {
+    Record record = contender.trainer.save();
+    set_count(record, "framings", contender.framings);
+    return record;
+  });
+  return state;
+}
+
+void GroundSearch::start_from(const Trial& earlier) {
+  const Part& part = workshop_->part;
+  Basis basis = earlier.envelope.basis();
+  bool fits = holds_under(basis.symmetry, terrain_->symmetry, part.dimension());
+  for (std::size_t site = 0; site < part.dimension(); ++site) {
+    fits = fits && basis.frame(site).powers == terrain_->powers[site] &&
+           part.kinetic[site] == part.kinetic[basis.symmetry.class_of(site, part.dimension())];
+  }
+  if (fits) {
+    basis.kinetic = part.kinetic;
+    Trial trial = earlier;
+    trial.envelope = Network(std::make_shared<const Basis>(std::move(basis)), earlier.envelope.to_record());
+    contenders_.front() = {Trainer(*workshop_, std::move(trial), random_, trainers_made_++), 1};
+  }
+}
+
+Trainer GroundSearch::fresh_trainer(const std::shared_ptr<const Basis>& basis) {
+  Trial trial;
+  trial.envelope = first_network(basis, workshop_->couplings);
+  if (knob("TRACE", 0) > 0 && workshop_->ranks.rank() == 0) {
+    const Frame& f = basis->frame(0);
+    std::fprintf(stderr, "frame [%g, %g] ends %d %d focus %g %g spread %g wells %zu Eg %g sym p%d t%d r%d v%d m%d\n", f.window.low, f.window.high, (int)f.ends[0], (int)f.ends[1], f.focus, f.focus_width, basis->axis(0).spread(), terrain_->survey.wells.size(), terrain_->survey.wells[0].energy, basis->symmetry.permutations, basis->symmetry.translations, basis->symmetry.ring, basis->symmetry.reversal, basis->symmetry.mirror);
+  }
+  return {*workshop_, std::move(trial), random_, trainers_made_++};
+}
+
+double GroundSearch::step(std::optional<double> allowance) {
+  // The one that has most left to gain goes next, so that rivals are compared on equal terms.
+  Contender& contender = *std::ranges::max_element(contenders_, {}, [](const Contender& each) {
+    return std::pair(!each.trainer.exhausted(), leeway(each.trainer));
+  });
+  if (allowance) {
+    *allowance /= static_cast<double>(contenders_.size());
+  }
+  const Trainer::Outcome outcome = contender.trainer.step(allowance);
+  if (outcome.marginals) {
+    reframe(contender, *outcome.marginals);
+    drop_beaten();
+    try_next_well();
+  }
+  return outcome.work;
+}
+
+void GroundSearch::wrap_up() {
+  for (Contender& contender : contenders_) {
+    contender.trainer.wrap_up();
+  }
+}
+
+void GroundSearch::reframe(Contender& contender, const Marginals& marginals) {
+  Trainer& trainer = contender.trainer;
+  const bool pilot = trainer.ledger().growing == 0;
+  // A pilot's tails are rough. Later, a cut must not be what limits the accuracy.
+  const bool leans = pilot ? leans_on_window(trainer, 1e-6)
+                           : leans_on_window(trainer, 1e-11) && trainer.ledger().truncation > trainer.bias();
+  if ((pilot || leans) && contender.framings < kMostFramings) {
+    const std::shared_ptr<const Basis> basis = frame_marginals(workshop_->part, *terrain_, marginals);
+    if (contender.framings == 0 || leans ||
+        (much_narrower(*basis, marginals.basis()) && 2 * contender.framings < kMostFramings)) {
+      contender = {fresh_trainer(basis), contender.framings + 1};
+      return;
+    }
+  }
+  trainer.allow_growth();
+}
+
+void GroundSearch::drop_beaten() {
+  const Trainer& leader = best();
+  const double level = energy(leader);
+  const double margin = 4 * leader.ledger().noise;
+  const double leader_leeway = leeway(leader);
+  const auto beaten = std::ranges::find_if(contenders_, [&](const Contender& contender) {
+    const Trainer& rival = contender.trainer;
+    // Two that both go on improving at one energy have found the same state.
+    const bool same = rival.ledger().checks > 5 && leader.ledger().checks > 5 &&
+                      leeway(rival) + leader_leeway < 1e-9 * rival.energy_scale();
+    return &rival != &leader && (same || rival.exhausted() || energy(rival) - leeway(rival) > level + margin);
+  });
+  if (beaten != contenders_.end()) {
+    contenders_.erase(beaten);
+  }
+}
+
+std::optional<double> GroundSearch::promise(const Well& well) const {
+  constexpr double kNeglected = -2.5;
+  const Trainer& leader = best();
+  const Part& part = workshop_->part;
+  // A Gaussian overestimates this well about as much as it does the best one, and some more.
+  const double excess = std::max(0.0, terrain_->survey.wells.front().energy - energy(leader));
+  const double margin = 0.3 * well.kinetic / std::sqrt(static_cast<double>(part.dimension()));
+  const double lowest = std::max(well.floor, well.energy - excess - margin);
+  const bool plainly_lower = well.energy + margin < energy(leader);
+  const double typical = part.few() ? 0 : -std::sqrt(static_cast<double>(part.dimension()));
+  if (lowest < energy(leader) &&
+      (plainly_lower || logarithm_at(part, leader.trial().envelope, well.centre) < kNeglected + typical)) {
+    return lowest;
+  }
+  return std::nullopt;
+}
+
+void GroundSearch::try_next_well() {
+  const std::vector<Well>& wells = terrain_->survey.wells;
+  while (best().ledger().growing > 0 && contenders_.size() < kMostContenders && next_well_ < wells.size()) {
+    const Well& well = wells[next_well_++];
+    if (promise(well)) {
+      contenders_.push_back({fresh_trainer(frame_well(workshop_->part, *terrain_, well))});
+    }
+  }
+}
+
+const Trainer& GroundSearch::best() const {
+  return std::ranges::min_element(contenders_, {}, [](const Contender& contender) {
+           const Trainer& trainer = contender.trainer;
+           return std::pair(trainer.ledger().growing == 0,
+                            energy(trainer) + 3 * trainer.ledger().noise + trainer.ledger().truncation);
+         })->trainer;
+}
+
+bool GroundSearch::settled() const {
+  return std::ranges::all_of(contenders_, [](const Contender& contender) {
+    return contender.trainer.ledger().growing > 0;
+  });
+}
+
+bool GroundSearch::exhausted() const {
+  return !failure().empty() || std::ranges::all_of(contenders_, [](const Contender& contender) {
+    return contender.trainer.exhausted();
+  });
+}
+
+double GroundSearch::doubt() const {
+  const std::vector<Well>& wells = terrain_->survey.wells;
+  double lowest = energy(best());
+  for (std::size_t index = next_well_; index < wells.size(); ++index) {
+    lowest = std::min(lowest, promise(wells[index]).value_or(lowest));
+  }
+  for (const Contender& contender : contenders_) {
+    const Trainer& rival = contender.trainer;
+    if (&rival != &best()) {
+      const double fall = rival.ledger().growing > 0 ? leeway(rival) / 3 : std::sqrt(rival.ledger().variance);
+      lowest = std::min(lowest, energy(rival) - fall);
+    }
+  }
+  return energy(best()) - lowest;
+}
+
+std::string GroundSearch::failure() const {
+  const bool lost = std::ranges::any_of(contenders_, [&](const Contender& contender) {
+    return &contender.trainer == &best() && contender.framings >= kMostFramings &&
+           leans_on_window(contender.trainer, 1e-3);
+  });
+  if (terrain_->survey.unbound || (lost && workshop_->part.open())) {
+    return "no bound state was found: the potential does not confine it, or falls without limit";
+  }
+  for (const auto& powers : terrain_->powers) {
+    if (std::min(powers[0], powers[1]) < 0) {
+      return "the potential falls so steeply at a wall that the energy has no lower bound";
+    }
+  }
+  return lost ? "the state keeps leaving the region that the network covers" : "";
+}
+
+}  // namespace barron::natural
