@@ -14,6 +14,8 @@ constexpr std::size_t kBlock = 256;
 constexpr std::uint64_t kStream = 1U << 30U;
 /// With fewer points on the state than this, a scale factor would fit them whatever the error.
 constexpr double kFewestEffectivePoints = 8;
+/// Uniform points will do if this share of them is on the state.
+constexpr double kGoodShare = 0.01;
 
 double dot(const std::vector<double>& left, const std::vector<double>& right) {
   return std::inner_product(left.begin(), left.end(), right.begin(), 0.0);
@@ -69,38 +71,52 @@ Comparison::Comparison(const Problem& problem, KnownSolution known, std::size_t 
       ranks_(ranks),
       sobol_(problem.domain.dimension(), Random(0, 0).stream(kStream)) {}
 
-std::vector<double> Comparison::sample(const Field::Batch& function) const {
+std::vector<double> Comparison::sample(const Field::Batch& function,
+                                       const ProductDensity& density) const {
   const Range mine = ranks_.share(points_);
-  std::vector<double> values(mine.count);
+  std::vector<double> own(mine.count);
   ranks_.together([&] {
     Points block;
+    std::vector<double> factors(kBlock);
     for (std::size_t done = 0; done < mine.count; done += kBlock) {
       sobol_.fill(0, {mine.first + done, std::min(kBlock, mine.count - done)}, block);
-      for (std::size_t i = 0; i < box_.size(); ++i) {
-        for (double& x : block.row(i)) x = box_[i].low + x * box_[i].length();
-      }
-      function(block, std::span(values).subspan(done, block.columns()));
+      density.place(block, factors);
+      function(block, std::span(own).subspan(done, block.columns()));
+      for (std::size_t p = 0; p < block.columns(); ++p) own[done + p] *= factors[p];
     }
   });
-  return ranks_.concatenate(values);
+  std::vector<double> values = ranks_.concatenate(own);
+  if (free_constant_) remove_mean(values);
+  if (equation_ == Equation::kEigenvalue) normalise(values);
+  return values;
+}
+
+void Comparison::choose_points(std::vector<Interval> box) {
+  density_ = ProductDensity(std::move(box));
+  truth_ = sample(known_.values, density_);
+  if (equation_ == Equation::kPoisson) return;
+  const double uniform = effective_points(truth_);
+  if (uniform >= kGoodShare * static_cast<double>(points_)) return;
+  ProductDensity fitted = density_;
+  ranks_.together([&] { fitted.fit(known_.values); });
+  std::vector<double> truth = sample(known_.values, fitted);
+  if (effective_points(truth) <= uniform) return;
+  density_ = std::move(fitted);
+  truth_ = std::move(truth);
 }
 
 double Comparison::l2_error(const Solution& solution) {
   const bool eigenfunction = equation_ == Equation::kEigenvalue;
-  if (auto box = known_.extent.empty() ? solution.extent() : known_.extent; box != box_) {
-    box_ = std::move(box);
-    truth_ = sample(known_.values);
-    if (free_constant_) remove_mean(truth_);
-    if (eigenfunction) normalise(truth_);
+  if (auto box = known_.extent.empty() ? solution.extent() : known_.extent; box != density_.box()) {
+    choose_points(std::move(box));
   }
   if (eigenfunction && !(effective_points(truth_) >= kFewestEffectivePoints)) {
     return std::numeric_limits<double>::quiet_NaN();
   }
-  std::vector<double> u = sample([&](const Points& points, std::span<double> values) {
-    solution.evaluate(0, points, values, nullptr);
-  });
-  if (free_constant_) remove_mean(u);
-  if (eigenfunction) normalise(u);
+  const std::vector<double> u =
+      sample([&](const Points& points,
+                 std::span<double> values) { solution.evaluate(0, points, values, nullptr); },
+             density_);
   return relative_distance(u, truth_, eigenfunction && dot(u, truth_) < 0 ? -1 : 1);
 }
 

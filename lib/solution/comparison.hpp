@@ -7,6 +7,7 @@
 
 #include "parallel/communicator.hpp"
 #include "problem/problem.hpp"
+#include "solution/product_density.hpp"
 #include "solution/solution.hpp"
 #include "stats/sobol.hpp"
 
@@ -27,7 +28,8 @@ struct KnownSolution {
 ///
 ///   eigenfunctions:  min over ± of ‖u/‖u‖ ± v/‖v‖‖       Poisson:  ‖u - v‖ / ‖v‖,
 ///
-/// the latter without the means of u and v where the walls leave a constant free.
+/// the latter without the means of u and v where the walls leave a constant free. The points are
+/// uniform, unless an eigenfunction is so concentrated that points which follow it do better.
 class Comparison {
  public:
   Comparison(const Problem& problem, KnownSolution known, std::size_t points, Communicator ranks);
@@ -37,8 +39,10 @@ class Comparison {
   [[nodiscard]] double l2_error(const Solution& solution);
 
  private:
-  /// The function at all the points, on every rank.
-  [[nodiscard]] std::vector<double> sample(const Field::Batch& function) const;
+  void choose_points(std::vector<Interval> box);
+  /// The function at all the points, weighted and without what the equation leaves free.
+  [[nodiscard]] std::vector<double> sample(const Field::Batch& function,
+                                           const ProductDensity& density) const;
 
   Equation equation_;
   bool free_constant_;
@@ -46,8 +50,8 @@ class Comparison {
   std::size_t points_;
   Communicator ranks_;
   Sobol sobol_;
-  std::vector<Interval> box_;
-  std::vector<double> truth_;  ///< v at the points of box_.
+  ProductDensity density_;
+  std::vector<double> truth_;  ///< v, sampled.
 };
 
 }  // namespace barron

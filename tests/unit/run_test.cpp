@@ -23,9 +23,9 @@ Field::Batch batch_of(const Curve& curve) {
   };
 }
 
-class CurveSolution final : public Solution {
+class GivenSolution final : public Solution {
  public:
-  explicit CurveSolution(const Curve& curve) : values_(batch_of(curve)) {}
+  explicit GivenSolution(Field::Batch values) : values_(std::move(values)) {}
   [[nodiscard]] std::size_t states() const override { return 1; }
   [[nodiscard]] std::vector<Interval> extent() const override { return {{}}; }
   void evaluate(std::size_t /*state*/, const Points& points, std::span<double> values,
@@ -73,7 +73,7 @@ class Countdown final : public Method {
     return {{"energy", energy()}};
   }
   [[nodiscard]] std::unique_ptr<Solution> solution() const override {
-    return std::make_unique<CurveSolution>([](double /*x*/) { return 1; });
+    return std::make_unique<GivenSolution>(batch_of([](double /*x*/) { return 1; }));
   }
 
  private:
@@ -175,7 +175,7 @@ double l2_error(Equation equation, Boundary walls, const Curve& u, const Curve& 
   problem.equation = equation;
   problem.domain = {{{}}, walls};
   return Comparison(problem, {batch_of(truth), {{}}, {}}, 4096, Communicator::world())
-      .l2_error(CurveSolution(u));
+      .l2_error(GivenSolution(batch_of(u)));
 }
 
 TEST(Comparison, IgnoresScaleAndSignOfAnEigenfunctionAndResolvesTinyErrors) {
@@ -191,8 +191,28 @@ TEST(Comparison, IgnoresOnlyAFreeConstantOfAPoissonSolution) {
               1e-4);
 }
 
+TEST(Comparison, FollowsAStateThatUniformPointsMiss) {
+  constexpr std::size_t kDimension = 60;
+  constexpr double kShift = 0.01;
+  const auto gaussian = [](double centre) {
+    return [centre](const Points& x, std::span<double> values) {
+      std::ranges::fill(values, 1.0);
+      for (std::size_t i = 0; i < x.rows(); ++i) {
+        for (std::size_t p = 0; p < x.columns(); ++p)
+          values[p] *= std::exp(-std::pow(x(i, p) - centre, 2) / 2);
+      }
+    };
+  };
+  Problem problem;
+  problem.domain.box.assign(kDimension, {-5, 7});
+  Comparison comparison(problem, {gaussian(0), problem.domain.box, {}}, 4096,
+                        Communicator::world());
+  const double exact = std::sqrt(2 - 2 * std::exp(-kShift * kShift * kDimension / 4));
+  EXPECT_NEAR(comparison.l2_error(GivenSolution(gaussian(kShift))), exact, 0.05 * exact);
+}
+
 TEST(Comparison, GivesNoFigureWhereThePointsMissTheState) {
-  const auto spike = [](double x) { return 1 / (1e-20 + std::pow(x - 0.3, 4)); };
+  const auto spike = [](double x) { return 1 / (1e-60 + std::pow(x - 0.3, 8)); };
   EXPECT_TRUE(std::isnan(l2_error(Equation::kEigenvalue, Boundary::kNeumann, spike, spike)));
 }
 
