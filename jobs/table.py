@@ -21,7 +21,8 @@ def place(report: Path) -> tuple[float, str]:
 
 def row_of(report: Path) -> dict[str, object]:
     result = json.loads(report.read_text())
-    row = {"run": report.stem, **{name: result.get(name) for name in COLUMNS}}
+    row: dict[str, object] = {"run": report.stem}
+    row.update({name: result.get(name) for name in COLUMNS})
     for state, energy in enumerate(result["energies"][1:], 1):
         row[f"energy_{state}"] = energy
     for name, observable in result["observables"].items():

@@ -11,9 +11,8 @@ target_link_libraries(bench-formulas PRIVATE barron fmt::fmt)
 target_compile_definitions(bench-formulas PRIVATE CHAIN_PLUGIN="$<TARGET_FILE:chain-plugin>")
 add_dependencies(bench-formulas chain-plugin)
 
-# Open MPI keeps memory to the end, which the leak check would report.
 set(environment OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
-  OMPI_MCA_mpi_yield_when_idle=1 ASAN_OPTIONS=detect_leaks=0 BARRON_BUILD=${PROJECT_BINARY_DIR})
+  OMPI_MCA_mpi_yield_when_idle=1 BARRON_BUILD=${PROJECT_BINARY_DIR})
 foreach(ranks 1 2 3)
   add_test(NAME unit-${ranks} COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
     $<TARGET_FILE:unit-tests> --gtest_brief=1)

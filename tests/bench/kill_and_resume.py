@@ -121,7 +121,7 @@ def main() -> int:
             kill_once(ranks, arguments, output, chance.uniform(0, seconds))
             finish(start(ranks, ["resume", str(output)], output))
             found = bits(output)
-            wrong = sorted(key for key in {*found, *expected} if found.get(key) != expected.get(key))
+            wrong = sorted({key for key, _ in found.items() ^ expected.items()})
             if wrong:
                 print(f"{case} differs in {wrong[:6]}", file=sys.stderr)
             tally[case][0] += 1

@@ -130,7 +130,8 @@ def test_replicas_are_independent_runs_on_any_rank_count(barron):
 def test_init_starts_from_the_earlier_network(barron, reference):
     barron.run(*SHORT, "--output", "first.h5")
     brief = (*FLOW, "--steps", 0, "--reference", reference)
-    assert barron.json(*brief, "--init", "first.h5")["l2_error"] < barron.json(*brief)["l2_error"] / 3
+    afresh = barron.json(*brief)["l2_error"]
+    assert barron.json(*brief, "--init", "first.h5")["l2_error"] < afresh / 3
     assert "--init" in barron.refuses(*SHORT, "--init", reference)
 
 

@@ -58,7 +58,8 @@ def logs():
 
 
 def free_ports():
-    with socket.create_server(("127.0.0.1", 0)) as one, socket.create_server(("127.0.0.1", 0)) as two:
+    any_port = ("127.0.0.1", 0)
+    with socket.create_server(any_port) as one, socket.create_server(any_port) as two:
         return one.getsockname()[1], two.getsockname()[1]
 
 
@@ -81,7 +82,8 @@ def cluster():
         os.chmod(folder, 0o755)
         call("mungekey", "--create", f"--keyfile={folder}/munge.key")
         files = [f"--{kind}-file={folder}/munge.{kind}" for kind in ("key", "pid", "seed")]
-        daemons = [subprocess.Popen(["munged", "--foreground", f"--socket={folder}/munge.socket", *files])]
+        munged = ["munged", "--foreground", f"--socket={folder}/munge.socket", *files]
+        daemons = [subprocess.Popen(munged)]
         try:
             wait_for(Path(folder, "munge.socket").exists)
             daemons += [subprocess.Popen([name, "-D"]) for name in ("slurmctld", "slurmd")]

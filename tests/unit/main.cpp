@@ -2,6 +2,15 @@
 
 #include <memory>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+/// Open MPI and what it loads lose a little memory of their own.
+extern "C" const char* __lsan_default_suppressions() {
+  return "leak:libmpi\nleak:libopen-\nleak:libpmix\nleak:libevent\nleak:libhwloc\nleak:mca_\n";
+}
+#endif
+
 #include "parallel/communicator.hpp"
 
 namespace {
@@ -29,5 +38,9 @@ int main(int argc, char** argv) {
         listeners.Release(listeners.default_result_printer()));
     listeners.Append(std::make_unique<FailurePrinter>(rank).release());
   }
-  return RUN_ALL_TESTS();
+  const int code = RUN_ALL_TESTS();
+#ifdef __SANITIZE_ADDRESS__
+  __lsan_do_leak_check();  // Now, since MPI's end unloads the modules that the suppressions name.
+#endif
+  return code;
 }
