@@ -1,5 +1,6 @@
 #include "commands.hpp"
 
+#include "flow_options.hpp"
 #include "problem_options.hpp"
 #include "run_options.hpp"
 
@@ -29,7 +30,8 @@ Exit codes: 0 done, 2 bad input, 3 result not to be trusted, 75 stopped and resu
 
 Command solve_command(Equation equation) {
   Command command;
-  command.groups = {problem_options(equation), method_options(), limit_options(), output_options()};
+  command.groups = {problem_options(equation), method_options(), limit_options(), output_options(),
+                    flow_options()};
   if (equation == Equation::kPoisson) {
     command.name = "barron poisson";
     command.summary = "Solves -κΔu = f on a box.";

@@ -1,5 +1,6 @@
 #include "run_options.hpp"
 
+#include "flow_options.hpp"
 #include "parallel/errors.hpp"
 #include "run/report.hpp"
 
@@ -52,9 +53,9 @@ Settings read_settings(const Options& options) {
   Settings settings;
   if (options.choice("method", {"natural", "flow"}) == "flow") {
     settings.method = Algorithm::kFlow;
-    settings.flow.particles = options.count("particles", 1000000);
-    settings.flow.batch = options.count("batch", 1000000);
+    settings.flow = read_flow_settings(options);
   } else {
+    refuse_flow_options(options);
     settings.natural.particles = options.count("particles", natural::kMostParticles);
     settings.natural.batch = options.count("batch", natural::kMostBatch);
   }

@@ -71,14 +71,14 @@ class Flow final : public Method {
 
   void load(const Record& state) override {
     state_ = state_from(state, plan_);
-    replan(state_.particles.count());
+    follow_plan();
   }
 
   void start_from(const Record& solution) override {
     Network network = inherited_network(solution, plan_, settings_);
     if (poisson()) network.scale(1 / plan_.units.value);
-    plan_.frame = network.frame;
-    replan(network.particles.count());
+    plan_.adopt(network);
+    follow_plan();
     state_ = settled(std::move(network));
   }
 
@@ -116,9 +116,7 @@ class Flow final : public Method {
     return {problem_, plan_.frame, plan_.units, random_.stream(kPoints)};
   }
 
-  /// Follows a change of the plan's frame or units.
-  void replan(std::size_t particles) {
-    plan_.particles = particles;
+  void follow_plan() {
     sampler_ = make_sampler();
     kernel_ = GradientKernel(problem_.equation, sampler_.kinetic());
     dynamics_ = dynamics_of(plan_, problem_.equation);
@@ -132,7 +130,9 @@ class Flow final : public Method {
     Quadrature quadrature(network.particles, 0, 0);
     quadrature.advance(sampler_, ranks_);
     const Findings found = quadrature.findings(problem_.equation);
-    if (!poisson() && found.mean_square > 0) network.scale(1 / std::sqrt(found.mean_square));
+    if (!poisson() && found.mean_square > kNegligibleSquare) {
+      network.scale(1 / std::sqrt(found.mean_square));
+    }
     State state(network.particles);
     state.first_energy = state.trend.energy = found.energy.value;
     if (!poisson()) state.momentum.multiplier = found.energy.value;

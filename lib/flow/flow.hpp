@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <memory>
 #include <optional>
@@ -25,11 +26,26 @@ enum class Start { kBox, kSupport };
 /// The coordinates that the network sees: those that W or f mentions, or all.
 enum class Coordinates { kUsed, kAll };
 
+/// What options and files call the values of each, in order.
+using Names = std::array<const char*, 2>;
+constexpr Names names_of(Recipe /*any*/) {
+  return {"tuned", "paper"};
+}
+constexpr Names names_of(Mobility /*any*/) {
+  return {"adaptive", "constant"};
+}
+constexpr Names names_of(Start /*any*/) {
+  return {"box", "support"};
+}
+constexpr Names names_of(Coordinates /*any*/) {
+  return {"used", "all"};
+}
+
 /// One member an option; docs/flow.md explains them.
 struct Settings {
   std::optional<std::size_t> particles;
   std::optional<std::size_t> batch;
-  Recipe recipe = Recipe::kTuned;
+  std::optional<Recipe> recipe;
   std::optional<double> tau;
   std::optional<double> hat_width;
   std::optional<Mobility> mobility;
@@ -41,6 +57,24 @@ struct Settings {
   std::optional<Start> start;
   std::optional<Coordinates> coordinates;
 };
+
+/// Calls visit(option's name, member) for each setting: the one list, for options and for files.
+template <class AnySettings, class Visit>
+void for_each_setting(AnySettings& settings, const Visit& visit) {
+  visit("particles", settings.particles);
+  visit("batch", settings.batch);
+  visit("recipe", settings.recipe);
+  visit("tau", settings.tau);
+  visit("hat-width", settings.hat_width);
+  visit("mobility", settings.mobility);
+  visit("rate", settings.rate);
+  visit("amplitude-mobility", settings.amplitude_mobility);
+  visit("memory", settings.memory);
+  visit("decay", settings.decay);
+  visit("dataset", settings.dataset);
+  visit("start", settings.start);
+  visit("coordinates", settings.coordinates);
+}
 
 /// Dus and Ehrlacher's particle flow, for either equation. Collective. Throws InputError.
 [[nodiscard]] std::unique_ptr<Method> make_method(const Problem& problem, const Settings& settings,

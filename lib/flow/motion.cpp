@@ -22,9 +22,9 @@ constexpr std::size_t kLanes = hn::MaxLanes(Tag());
 /// A particle has a mobility for each of w, b and c.
 constexpr std::size_t kGroups = 3;
 /// The adaptive mobility averages over this many steps.
-const double kSquaresWindow = 1000;
+constexpr double kSquaresWindow = 100;
 /// No particle is more mobile than one with this share of the mean square gradient.
-const double kLeastSquare = 0.01;
+constexpr double kLeastSquare = 0.01;
 /// Keeps idle particles' means from decaying into subnormal numbers, which are slow.
 constexpr float kTiny = 1e-16F;
 
@@ -201,7 +201,8 @@ HWY_FLATTEN void take_step(const Dynamics& dynamics, std::int64_t count, double 
   } else {
     momentum.multiplier = step.lagrange_multiplier();
     // The last rescaling left the running mean of u² at one.
-    step.advance(pace, 1 / std::sqrt(running(1, sums.integral(kSquare))));
+    const double square = sums.integral(kSquare);
+    step.advance(pace, square > kNegligibleSquare ? 1 / std::sqrt(running(1, square)) : 1);
   }
 }
 

@@ -7,6 +7,9 @@
 
 namespace barron::flow {
 
+/// A mean of u² below this is the rounding of hats that miss the points, and is never scaled up.
+inline constexpr double kNegligibleSquare = 1e-16;
+
 /// The network u(y) = Σ_k c_k σ(w_k·y + b_k), with |w_k| = 1 and c = a/m.
 ///
 /// A column is a particle: the d components of w, then b, then c. Gradients and velocities are laid

@@ -78,15 +78,39 @@ std::vector<std::size_t> coordinates_of(const Problem& problem, Coordinates choi
   return {used.begin(), used.end()};
 }
 
-std::size_t default_particles(std::size_t inputs) {
-  return std::clamp<std::size_t>(64 * inputs, 64, 512);
+/// How many times narrower than usual the hats must be to draw the solution.
+double narrowing(const Survey& found) {
+  return std::max(1.0, found.wavenumber / 5);
 }
 
-/// Enough points that a few dozen meet the state, and that each rank has work to do.
+/// A nearly constant solution is best drawn with hats as wide as the box.
+double default_hat_width(std::size_t inputs, const Survey& found) {
+  return 0.3 * std::pow(inputs, 0.25) / narrowing(found) / std::clamp(found.wavenumber, 0.4, 1.0);
+}
+
+std::size_t default_particles(std::size_t inputs, const Survey& found) {
+  return 64 * std::lround(std::min(8.0, static_cast<double>(inputs * inputs) * narrowing(found)));
+}
+
+/// Enough points that several meet the state, and that each rank has work to do.
 std::size_t default_batch(const Survey& found, Communicator ranks) {
-  const auto enough = static_cast<std::size_t>(32 / found.filling);
+  const auto enough = static_cast<std::size_t>(8 / found.filling);
   return std::max(std::clamp<std::size_t>(std::bit_ceil(enough), 256, 4096),
                   std::size_t{64} * ranks.size());
+}
+
+void choose_pace(const Settings& settings, const Survey& found, Plan& plan) {
+  plan.mobility = settings.mobility.value_or(Mobility::kAdaptive);
+  plan.memory = settings.memory.value_or(0.9);
+  plan.decay = settings.decay.value_or(1);
+  plan.rate = settings.rate;
+  plan.amplitude_mobility = settings.amplitude_mobility;
+  if (plan.mobility == Mobility::kConstant) {
+    plan.units.value = 1;  // This flow depends on the scale of u.
+  } else if (!plan.amplitude_mobility) {
+    // Amplitudes that lag let the hats merge, and a narrow state needs large ones.
+    plan.amplitude_mobility = 100 * narrowing(found);
+  }
 }
 
 }  // namespace
@@ -106,29 +130,23 @@ Plan make_plan(const Problem& problem, const Settings& given, Random random, Com
   Plan plan;
   plan.frame = {problem.domain.box,
                 coordinates_of(problem, settings.coordinates.value_or(Coordinates::kUsed))};
-  plan.particles = settings.particles.value_or(default_particles(plan.frame.inputs()));
-  check_size(plan.particles, plan.frame.inputs());
+  const std::size_t inputs = plan.frame.inputs();
+  check_size(settings.particles.value_or(1), inputs);
   const Survey found = survey(problem, plan.frame.coordinates, random, ranks);
 
   plan.units = found.units;
+  plan.particles = settings.particles.value_or(default_particles(inputs, found));
   plan.start = settings.start.value_or(Start::kBox);
   plan.frame.centre = plan.start == Start::kBox ? 0.5 : 0;
-  plan.frame.width = settings.hat_width.value_or(1);
-  plan.tau = settings.tau.value_or(3);
+  plan.frame.width = settings.hat_width.value_or(default_hat_width(inputs, found));
+  plan.tau = settings.tau.value_or(2);
   plan.batch = settings.batch.value_or(default_batch(found, ranks));
   plan.dataset = settings.dataset.value_or(0);
   if (plan.dataset != 0 && plan.dataset < plan.batch) {
     throw InputError(
         fmt::format("--dataset: {} points are fewer than a batch of {}", plan.dataset, plan.batch));
   }
-  plan.mobility = settings.mobility.value_or(Mobility::kAdaptive);
-  const bool adaptive = plan.mobility == Mobility::kAdaptive;
-  if (!adaptive) plan.units.value = 1;
-  plan.rate = settings.rate.value_or(
-      adaptive ? 0.003 : 1 / (plan.tau * static_cast<double>(plan.particles)));
-  plan.amplitude_mobility = settings.amplitude_mobility;
-  plan.memory = settings.memory.value_or(0.9);
-  plan.decay = settings.decay.value_or(2);
+  choose_pace(settings, found, plan);
   return plan;
 }
 
@@ -142,15 +160,15 @@ std::int64_t default_steps(const Plan& plan, double field_cost) {
 
 Dynamics dynamics_of(const Plan& plan, Equation equation) {
   const auto m = static_cast<double>(plan.particles);
-  Dynamics dynamics{equation, plan.mobility, plan.rate, 0, plan.memory};
+  const double amplitude_mobility = plan.amplitude_mobility.value_or(m * m);
   if (plan.mobility == Mobility::kAdaptive) {
-    dynamics.outer_rate = plan.rate * plan.amplitude_mobility.value_or(10) / m;
-  } else {
-    // The rate multiplies the energy's gradient, which is 2∇V for an eigenvalue.
-    dynamics.inner_rate *= plan.units.energy * (equation == Equation::kEigenvalue ? 2 : 1);
-    dynamics.outer_rate = dynamics.inner_rate * plan.amplitude_mobility.value_or(m * m) / (m * m);
+    const double rate = plan.rate.value_or(0.01);
+    return {equation, plan.mobility, rate, rate * amplitude_mobility / m, plan.memory};
   }
-  return dynamics;
+  // The paper's rate multiplies the energy's gradient, which is 2∇V for an eigenvalue.
+  const double rate = plan.rate.value_or(1 / (plan.tau * m)) * plan.units.energy *
+                      (equation == Equation::kEigenvalue ? 2 : 1);
+  return {equation, plan.mobility, rate, rate * amplitude_mobility / (m * m), plan.memory};
 }
 
 }  // namespace barron::flow

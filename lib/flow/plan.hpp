@@ -7,10 +7,11 @@
 #include "flow/flow.hpp"
 #include "flow/frame.hpp"
 #include "flow/motion.hpp"
+#include "flow/network.hpp"
 
 namespace barron::flow {
 
-/// The settings, with every choice made.
+/// The settings, with the choices made.
 struct Plan {
   Frame frame;
   Units units;
@@ -20,10 +21,18 @@ struct Plan {
   double tau = 0;
   Start start = Start::kBox;
   Mobility mobility = Mobility::kAdaptive;
-  double rate = 0;
+  // Where absent these follow the particles and τ, which --init may still change.
+  std::optional<double> rate;
   std::optional<double> amplitude_mobility;
   double memory = 0;
   double decay = 0;
+
+  /// Takes the shape of a network that was planned elsewhere.
+  void adopt(const Network& network) {
+    frame = network.frame;
+    particles = network.particles.count();
+    tau = network.particles.tau;
+  }
 };
 
 /// Collective. Throws InputError for what the flow cannot solve, and for settings out of range.

@@ -19,7 +19,14 @@ constexpr std::size_t kFirstSlice = 32;
 constexpr double kSliceOperations = 5e8;
 
 /// Beside the Integrals.
-enum Extra : std::size_t { kFourth = kIntegrals, kNegative, kSharpEnergy, kSharpSquare, kSums };
+enum Extra : std::size_t {
+  kFourth = kIntegrals,
+  kNegative,
+  kFlat,
+  kSharpEnergy,
+  kSharpSquare,
+  kSums
+};
 
 std::size_t power_of_two(double about) {
   return std::bit_floor(std::max(static_cast<std::size_t>(about), kFirstSlice));
@@ -55,6 +62,7 @@ void Quadrature::add(const Sampler& sampler, const Batch& batch, Matrix<double>&
     total[kValue] += u;
     total[kFourth] += u * u * u * u;
     total[kNegative] += u < 0 ? u * u : 0;
+    total[kFlat] += batch(kappa.size() + 1, j);
     total[kSharpEnergy] += std::abs(u) * (1.5 * 1.5 * kinetic + field);
     total[kSharpSquare] += std::abs(u) * u * u;
   }
@@ -99,6 +107,7 @@ Findings Quadrature::findings(Equation equation) const {
   return {.energy = ratio_of_sums(energies, weights),
           .kinetic = ratio_of_sums(sums_.row(kKinetic), weights),
           .potential = ratio_of_sums(sums_.row(kField), weights),
+          .flat_energy = poisson ? 0 : total(kFlat) / points,
           .mean_square = total(kSquare) / points,
           .filling = total(kSquare) / total(kFourth) * total(kSquare) / points,
           .minor_sign = std::min(negative, 1 - negative),

@@ -15,6 +15,7 @@ struct Findings {
   Estimate energy;
   Estimate kinetic;
   Estimate potential;
+  double flat_energy = 0;  ///< That of the best constant u.
   double mean_square = 0;
   // The rest is for an eigenfunction.
   double filling = 0;        ///< (∫u²)²/∫u⁴

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <string>
-#include <utility>
 
 #include "parallel/errors.hpp"
 
@@ -48,10 +47,10 @@ Record to_record(const State& state, const Plan& plan) {
 }
 
 State state_from(const Record& record, Plan& plan) {
-  Network network = network_from(record.child("network"));
+  const Network network = network_from(record.child("network"));
   require(network.frame.box == plan.frame.box, "box");
   require(std::ranges::includes(network.frame.coordinates, plan.frame.coordinates), "coordinates");
-  plan.frame = std::move(network.frame);
+  plan.adopt(network);
   plan.batch = record.integer("batch");
   require(plan.batch >= 1 && plan.batch <= (plan.dataset == 0 ? kMostBatch : plan.dataset),
           "batch");

@@ -10,8 +10,7 @@ namespace barron::flow {
 struct Training {
   double batch = 0;
   double steps = 0;
-  /// No descent ends above this energy, in the kernels' units.
-  double ceiling = 0;
+  double first_energy = 0;  ///< In the kernels' units.
 };
 
 /// The findings in the user's units, with the reason if they cannot be trusted.

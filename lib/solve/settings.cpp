@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <optional>
 #include <type_traits>
 
@@ -28,8 +29,7 @@ void for_each_field(AnySettings& settings, const Visit& visit) {
     visit("batch", settings.natural.batch);
     return;
   }
-  visit("particles", settings.flow.particles);
-  visit("batch", settings.flow.batch);
+  flow::for_each_setting(settings.flow, visit);
 }
 
 template <class T>
@@ -39,6 +39,8 @@ void store(Record& record, const std::string& name, const T& field) {
   } else if constexpr (std::is_same_v<T, fs::path>) {
     // Absolute, so that the run can be resumed from any folder.
     if (!field.empty()) record.set(name, fs::absolute(field).string());
+  } else if constexpr (std::is_enum_v<T>) {
+    record.set(name, names_of(field)[static_cast<std::size_t>(field)]);
   } else if constexpr (std::is_floating_point_v<T>) {
     record.set(name, field);
   } else {
@@ -53,6 +55,11 @@ void restore(const Record& record, const std::string& name, T& field) {
     restore(record, name, field.emplace());
   } else if constexpr (std::is_same_v<T, fs::path>) {
     field = record.text(name);
+  } else if constexpr (std::is_enum_v<T>) {
+    const auto names = names_of(field);
+    const auto* const found = std::find(names.begin(), names.end(), record.text(name));
+    if (found == names.end()) throw InputError(fmt::format("the option '{}' is not valid", name));
+    field = static_cast<T>(found - names.begin());
   } else if constexpr (std::is_floating_point_v<T>) {
     field = record.real(name);
   } else {
