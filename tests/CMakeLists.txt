@@ -10,6 +10,8 @@ add_executable(bench-formulas EXCLUDE_FROM_ALL bench/formulas.cpp)
 target_link_libraries(bench-formulas PRIVATE barron fmt::fmt)
 target_compile_definitions(bench-formulas PRIVATE CHAIN_PLUGIN="$<TARGET_FILE:chain-plugin>")
 add_dependencies(bench-formulas chain-plugin)
+add_executable(bench-flow-kernel EXCLUDE_FROM_ALL bench/flow_kernel.cpp)
+target_link_libraries(bench-flow-kernel PRIVATE barron fmt::fmt PkgConfig::OPENBLAS)
 
 set(environment OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
   OMPI_MCA_mpi_yield_when_idle=1 BARRON_BUILD=${PROJECT_BINARY_DIR})

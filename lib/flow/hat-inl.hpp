@@ -26,15 +26,19 @@ class Hat {
 
   explicit Hat(double tau) : tau_(static_cast<T>(tau)), table_(spline_table<T>()) {}
 
-  /// The plain hat, corrected by the spline. The hat is even, and |z| is within reach of one kink
-  /// at most: the peak at 0 or the foot at 1.
-  [[nodiscard]] HWY_INLINE Derivatives at(Vector<T> z) const {
+  /// The spline's argument at the nearest kink. The hat is even, and |z| is within reach of one
+  /// kink at most: the peak at 0 or the foot at 1.
+  [[nodiscard]] HWY_INLINE Vector<T> depth(Vector<T> z) const {
     constexpr T kAtKink = (kPieces - T{0.5}) * (1 - std::numeric_limits<T>::epsilon());
     const auto r = hn::Abs(z);
-    const auto line = all(1) - r;
-    const auto distance = hn::Min(r + r, hn::Abs(line));
-    const Derivatives excess =
-        spline(hn::Max(hn::NegMulAdd(distance, all(kPieces * tau_), all(kAtKink)), all(-0.5)));
+    const auto distance = hn::Min(r + r, hn::Abs(all(1) - r));
+    return hn::Max(hn::NegMulAdd(distance, all(kPieces * tau_), all(kAtKink)), all(-0.5));
+  }
+
+  /// The plain hat, corrected by the spline at t = depth(z).
+  [[nodiscard]] HWY_INLINE Derivatives at(Vector<T> z, Vector<T> t) const {
+    const Derivatives excess = spline(t);
+    const auto line = all(1) - hn::Abs(z);
     const auto peak = line > all(T{2} / 3);
     const auto inside = line > all(0);
     const auto gain = [&](T at_peak, T at_foot)

@@ -70,7 +70,8 @@ void prepare(const Particles<T>& particles, std::size_t points, Layers<T>& layer
   }
 }
 
-/// Replaces z by σ in kBlockRows rows of the layers, and fills σ' and, for training, σ''.
+/// Replaces z by σ in kBlockRows rows of the layers, and fills σ' and, for training, σ''. The
+/// depths wait in σ'': finding them with z halves the chain of dependent instructions here.
 template <class T>
 HWY_NOINLINE HWY_FLATTEN void activate(Hat<T> hat, std::size_t row, Layers<T>& layers) {
   const Tag<T> tag;
@@ -82,7 +83,7 @@ HWY_NOINLINE HWY_FLATTEN void activate(Hat<T> hat, std::size_t row, Layers<T>& l
   for (std::size_t k = 0; k < count; k += kLanes<T>) {
     for_each_entry<kBlockRows, 1>([&](std::size_t j, std::size_t /*column*/) HWY_ATTR {
       const std::size_t at = j * stride + k;
-      const auto sigma = hat.at(hn::Load(tag, value + at));
+      const auto sigma = hat.at(hn::Load(tag, value + at), hn::Load(tag, curvature + at));
       hn::Store(sigma.value, tag, value + at);
       hn::Store(sigma.slope, tag, slope + at);
       if constexpr (std::is_same_v<T, float>) hn::Store(sigma.curvature, tag, curvature + at);
@@ -101,11 +102,14 @@ HWY_NOINLINE HWY_FLATTEN void forward(const Particles<T>& particles, const Hat<T
   const std::size_t stride = layers.value.stride();
   in_blocks<kBlockColumns>(0, vectors, [&](auto width, std::size_t first) HWY_ATTR {
     T* z = layers.value.data(row) + first * kLanes<T>;
-    multiply<decltype(width)::value>(
-        Scalars<T>{inputs.data() + point, 1, inputs.stride()},
-        rows_of(particles.parameters, 0, first * kLanes<T>), kBlockRows, d + 1,
-        [=](std::size_t j, std::size_t v, Vector<T> sum)
-            HWY_ATTR { hn::Store(sum, Tag<T>(), z + j * stride + v * kLanes<T>); });
+    T* depth = layers.curvature.data(row) + first * kLanes<T>;
+    const auto keep = [=](std::size_t j, std::size_t v, Vector<T> sum) HWY_ATTR {
+      hn::Store(sum, Tag<T>(), z + j * stride + v * kLanes<T>);
+      hn::Store(hat.depth(sum), Tag<T>(), depth + j * stride + v * kLanes<T>);
+    };
+    multiply<decltype(width)::value>(Scalars<T>{inputs.data() + point, 1, inputs.stride()},
+                                     rows_of(particles.parameters, 0, first * kLanes<T>),
+                                     kBlockRows, d + 1, keep);
   });
   activate(hat, row, layers);
   dot_products<kBlockRows>(rows_of(layers.outer), rows_of(layers.slope, row), d, vectors,

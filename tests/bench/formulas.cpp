@@ -4,14 +4,13 @@
 
 #include <fmt/core.h>
 
-#include <ctime>
-#include <functional>
 #include <string>
 #include <vector>
 
 #include "problem/statement.hpp"
 #include "simd/targets.hpp"
 #include "stats/random.hpp"
+#include "timing.hpp"
 
 namespace barron {
 namespace {
@@ -23,16 +22,6 @@ struct Case {
   std::string Statement::*member;
   std::string text;
 };
-
-/// Processor time for one call.
-double seconds_of(const std::function<void()>& work) {
-  const std::clock_t start = std::clock();
-  std::size_t calls = 0;
-  for (; std::clock() - start < CLOCKS_PER_SEC / 10; calls += calls + 1) {
-    for (std::size_t call = 0; call <= calls; ++call) work();
-  }
-  return static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC / static_cast<double>(calls);
-}
 
 void print_row(const Case& one) {
   Statement statement;

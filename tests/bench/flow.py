@@ -1,0 +1,68 @@
+#!/usr/bin/python3
+"""Times the flow's whole step: on 1 and 2 ranks, and beside a Keras baseline if one is given.
+
+The programs must be on PATH. The network sees all d coordinates, as the baseline's does.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+
+# d, m, n
+SHAPES = [(2, 100, 100), (8, 100, 100), (8, 1000, 100), (8, 1000, 1000), (3, 37, 51),
+          (5, 333, 77), (21, 150, 250)]
+LARGE = (8, 1000, 1000)
+
+
+def run(command):
+    return subprocess.run(list(map(str, command)), capture_output=True, text=True, check=True)
+
+
+def shape_options(shape):
+    return [word for pair in zip(["--dim", "--particles", "--batch"], shape) for word in pair]
+
+
+def barron(launcher, shape, seconds):
+    """Steps a second, and the megabytes of the largest rank."""
+    done = run([*launcher, "time", "--format", "%M", "barron", "ground", "--method", "flow",
+                "--potential", "-100*cos(2*pi*(x1-x2))", "--coordinates", "all",
+                *shape_options(shape), "--budget", seconds, "--progress", "none", "--json"])
+    result = json.loads(done.stdout)
+    kilobytes = max(int(line) for line in done.stderr.splitlines() if line.isdigit())
+    return result["steps"] / result["train_seconds"], kilobytes / 1024
+
+
+def beside_keras(python, script, seconds):
+    one_core = ["taskset", "-c", min(os.sched_getaffinity(0))]
+    print("| d, m, n | barron, steps/s | Keras with XLA, steps/s | Ratio |\n|---|--:|--:|--:|")
+    for shape in SHAPES:
+        ours, _ = barron(one_core, shape, seconds)
+        done = run([*one_core, python, script, "--case", "cosdiag", "--mode", "xla",
+                    *shape_options(shape), "--seconds", seconds, "--sobol", 8])
+        theirs = json.loads(done.stdout)["steps_per_second"]
+        print(f"| {', '.join(map(str, shape))} | {ours:,.0f} | {theirs:,.0f} | "
+              f"{ours / theirs:.1f} |", flush=True)
+    print()
+
+
+def over_ranks(seconds):
+    print(f"| Ranks at {LARGE} | Steps/s | Speed-up | MB a rank |\n|--:|--:|--:|--:|")
+    results = {ranks: barron(["mpirun", "-n", ranks], LARGE, seconds) for ranks in (1, 2)}
+    for ranks, (rate, megabytes) in results.items():
+        print(f"| {ranks} | {rate:,.0f} | {rate / results[1][0]:.2f} | {megabytes:.0f} |")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--keras", nargs=2, metavar=("PYTHON", "SCRIPT"),
+                        help="an interpreter with TensorFlow, and the baseline to run with it")
+    parser.add_argument("--seconds", type=float, default=3, help="for each run (default 3)")
+    options = parser.parse_args()
+    if options.keras:
+        beside_keras(*options.keras, options.seconds)
+    over_ranks(options.seconds)
+
+
+if __name__ == "__main__":
+    main()
