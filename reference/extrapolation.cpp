@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <map>
 #include <stdexcept>
 
 namespace barron::reference {
@@ -114,11 +115,16 @@ Values Extrapolation::diagonalise(const Richardson::Weights& weights,
 
 std::size_t Extrapolation::consider(const std::vector<Values>& energies, const Values& doubts,
                                     bool smooth) {
-  Square vectors;
+  std::map<Richardson::Weights, Values> known;
+  const auto levels_of = [&](const Richardson::Weights& weights) -> const Values& {
+    Square vectors;
+    if (!known.contains(weights)) known[weights] = diagonalise(weights, energies, vectors);
+    return known[weights];
+  };
   const auto distance = [&](std::size_t first, std::size_t end) -> Richardson::Distance {
     return [&, first, end](const auto& one, const auto& other) {
-      const Values ones = diagonalise(one, energies, vectors);
-      const Values others = diagonalise(other, energies, vectors);
+      const Values& ones = levels_of(one);
+      const Values& others = levels_of(other);
       double largest = 0;
       for (std::size_t k = first; k < end; ++k) {
         largest = std::max(largest, std::abs(ones[k] - others[k]));
@@ -127,7 +133,7 @@ std::size_t Extrapolation::consider(const std::vector<Values>& energies, const V
     };
   };
   const std::size_t order = richardson_.best_order(distance(0, wanted_), smooth);
-  Values values = diagonalise(richardson_.weights(order), energies, vectors);
+  Values values = levels_of(richardson_.weights(order));
   Values accuracies;
   for (std::size_t k = 0; k < wanted_; ++k) {
     const double rounding = 16 * std::numeric_limits<double>::epsilon() * std::abs(values[k]);

@@ -27,7 +27,8 @@ std::vector<Grid> automatic_ladder(const Grid& shape, const Values& detail, std:
   constexpr std::array<double, kMaxGridAxes> kMostCells = {7e4, 3e5, 1e6};
   constexpr std::size_t kLeastRungs = 5;
   const bool cube = shape.size() == kMaxGridAxes;
-  const double most = kMostCells.at(shape.size() - 1) * std::min(1.0, 8.0 / (functions + 2));
+  const double most = kMostCells.at(shape.size() - 1) *
+                      std::min(1.0, (shape.size() == 1 ? 32.0 : 8.0) / (functions + 2));
   // In three coordinates a finer grid costs so much that the steps are kept small.
   const auto steps = cube ? std::vector<std::size_t>{4, 5, 6} : std::vector<std::size_t>{2, 3};
 

@@ -26,6 +26,7 @@ class Owner {
   Handle handle_ = nullptr;
 };
 
+using OwnedKsp = Owner<KSP, KSPDestroy>;
 using OwnedMat = Owner<Mat, MatDestroy>;
 using OwnedVec = Owner<Vec, VecDestroy>;
 

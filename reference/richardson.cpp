@@ -30,8 +30,8 @@ double Richardson::error(std::size_t order, const Distance& distance, bool smoot
   const std::size_t second = squares_.size() - 2;
   const double decay = smooth ? squares_[second] / squares_[second - order - 1] : 1;
   // Where the changes shrink slowly, many more of them are still to come.
-  const double to_come = last < earlier ? 2 * last / (earlier - last) : 10;
-  return std::max(last, decay * earlier) * std::clamp(to_come, 2.0, 10.0);
+  const double to_come = last < earlier ? 4 * last / (earlier - last) : 12;
+  return std::max(last, decay * earlier) * std::clamp(to_come, 4.0, 12.0);
 }
 
 std::size_t Richardson::best_order(const Distance& distance, bool smooth) const {

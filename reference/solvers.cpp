@@ -15,6 +15,10 @@ namespace {
 
 /// Vectors iterated beyond those wanted, so that a level which the guess lacks is not skipped.
 constexpr std::size_t kGuards = 2;
+/// The work grows as the fourth power of the block, so many states are found in portions.
+constexpr std::size_t kMostAtOnce = 16;
+/// Iterations after which the solver has stalled.
+constexpr PetscInt kPatience = 200;
 
 /// Multigrid settings for three coordinates; hypre's own are meant for two. Users' options follow.
 constexpr std::array kDefaultOptions = {
@@ -24,7 +28,7 @@ constexpr std::array kDefaultOptions = {
 /// An absolute test, since a relative one never ends at λ = 0. Once the iteration has stalled it
 /// accepts what there is, and keeps the residual.
 struct Convergence {
-  int patience = 200;
+  PetscInt patience = 0;
   double tolerance = 0;
   double residual = 0;
 
@@ -40,22 +44,61 @@ struct Convergence {
   }
 };
 
-/// The guess, then a spike where the potential is lowest, then noise.
+/// The guesses for these states, then a spike where the potential is lowest, then noise.
 std::vector<OwnedVec> starting_block(const DistributedGrid& grid, const Values& potential,
-                                     const Guess& guess, std::size_t size) {
+                                     const Guess& guess, Range states) {
   std::vector<OwnedVec> block;
-  for (std::size_t k = 0; k < std::min(guess.states.size(), size - kGuards); ++k) {
+  for (std::size_t k = states.first; k < guess.states.size() && block.size() < states.count; ++k) {
     block.push_back(grid.scatter(guess.states[k]));
   }
   Values spike(potential.size());
   spike[std::ranges::min_element(potential) - potential.begin()] = 1;
   block.push_back(grid.scatter(spike));
   Matrix<double> noise;
-  while (block.size() < size) {
-    Random(0, 0).uniform(block.size(), 1, {0, potential.size()}, noise);
+  while (block.size() < states.count + kGuards) {
+    Random(0, 0).uniform(states.first + block.size(), 1, {0, potential.size()}, noise);
     block.push_back(grid.scatter({noise.row(0).begin(), noise.row(0).end()}));
   }
   return block;
+}
+
+/// Appends to `found` the lowest eigenvectors that are orthogonal to it, as many as the block has
+/// vectors beside its guards. Davidson's method iterates the block as a whole, so it finds every
+/// copy of a repeated level; LOBPCG does too, but breaks down once a guard has converged.
+void iterate(Mat hamiltonian, Mat filled, KSP inverse, std::vector<OwnedVec> block,
+             Convergence& convergence, std::vector<OwnedVec>& found) {
+  const auto size = static_cast<PetscInt>(block.size());
+  const auto wanted = static_cast<PetscInt>(block.size() - kGuards);
+  const PetscInt subspace = 4 * size + 4;
+  convergence.patience = kPatience + 10 * size;
+  Owner<EPS, EPSDestroy> solver;
+  check(EPSCreate(PetscObjectComm(reinterpret_cast<PetscObject>(hamiltonian)), solver.out()));
+  check(EPSSetOperators(solver, hamiltonian, nullptr));
+  check(EPSSetProblemType(solver, EPS_HEP));
+  check(EPSSetType(solver, EPSGD));
+  check(EPSSetWhichEigenpairs(solver, EPS_SMALLEST_REAL));
+  check(EPSSetDimensions(solver, wanted, wanted + subspace, subspace));
+  check(EPSGDSetBlockSize(solver, size));
+  check(EPSGDSetInitialSize(solver, size));
+  check(EPSGDSetRestart(solver, size + 2, size));
+  check(EPSSetTolerances(solver, convergence.tolerance, 2 * convergence.patience));
+  check(EPSSetConvergenceTestFunction(solver, Convergence::test, &convergence, nullptr));
+  ST transform = nullptr;
+  check(EPSGetST(solver, &transform));
+  check(STSetType(transform, STPRECOND));
+  check(STSetPreconditionerMat(transform, filled));
+  check(STSetKSP(transform, inverse));
+  check(EPSSetFromOptions(solver));
+
+  std::vector<Vec> start(block.begin(), block.end());
+  std::vector<Vec> known(found.begin(), found.end());
+  check(EPSSetInitialSpace(solver, size, start.data()));
+  check(EPSSetDeflationSpace(solver, static_cast<PetscInt>(known.size()), known.data()));
+  check(EPSSolve(solver));
+  for (PetscInt k = 0; k < wanted; ++k) {
+    check(EPSGetEigenvector(solver, k, block[k], nullptr));
+    found.push_back(std::move(block[k]));
+  }
 }
 
 void subtract_mean(const Values& volumes, Values& u) {
@@ -67,11 +110,7 @@ void subtract_mean(const Values& volumes, Values& u) {
 
 SolverSession::SolverSession(std::span<const std::string> options)
     : arguments_{"barron-reference", "-no_signal_handler", "-skip_petscrc"} {
-  for (const std::string prefix : {"-", "-st_"}) {
-    for (const std::string word : kDefaultOptions) {
-      arguments_.push_back(word.front() == '-' ? prefix + word.substr(1) : word);
-    }
-  }
+  arguments_.insert(arguments_.end(), kDefaultOptions.begin(), kDefaultOptions.end());
   arguments_.insert(arguments_.end(), options.begin(), options.end());
   for (std::string& argument : arguments_) pointers_.push_back(argument.data());
   auto count = static_cast<int>(pointers_.size());
@@ -85,10 +124,8 @@ SolverSession::~SolverSession() {
   SlepcFinalize();
 }
 
-// Davidson's method iterates a block, so it finds every copy of a repeated level; LOBPCG, which
-// does too, breaks down once a guard vector has converged. The preconditioner is the
-// matrix with the wells filled up to the ground state's energy, which is positive definite
-// however deep or singular they are.
+// The preconditioner is the matrix with the wells filled up to the ground state's energy, which
+// is positive definite however deep or singular they are.
 Eigenvectors lowest_eigenvectors(const Differences& differences, const Values& potential,
                                  std::size_t count, const Guess& guess, Communicator ranks) {
   const DistributedGrid grid(differences, ranks);
@@ -101,40 +138,19 @@ Eigenvectors lowest_eigenvectors(const Differences& differences, const Values& p
 
   const double rounding = 100 * std::numeric_limits<double>::epsilon() * differences.stiffness();
   Convergence convergence{.tolerance = std::max(3e-8, rounding / guess.scale)};
-  const auto size = static_cast<PetscInt>(count + kGuards);
-  Owner<EPS, EPSDestroy> solver;
-  check(EPSCreate(grid.handle(), solver.out()));
-  check(EPSSetOperators(solver, hamiltonian, nullptr));
-  check(EPSSetProblemType(solver, EPS_HEP));
-  check(EPSSetType(solver, EPSGD));
-  check(EPSSetWhichEigenpairs(solver, EPS_SMALLEST_REAL));
-  const auto wanted = static_cast<PetscInt>(count);
-  check(EPSSetDimensions(solver, wanted, wanted + 4 * size + 4, 4 * size + 4));
-  check(EPSGDSetBlockSize(solver, size));
-  check(EPSGDSetInitialSize(solver, size));
-  check(EPSGDSetRestart(solver, size + 2, size));
-  check(EPSSetTolerances(solver, convergence.tolerance, 2 * convergence.patience));
-  check(EPSSetConvergenceTestFunction(solver, Convergence::test, &convergence, nullptr));
-  ST transform = nullptr;
-  KSP inverse = nullptr;
-  check(EPSGetST(solver, &transform));
-  check(STSetType(transform, STPRECOND));
-  check(STSetPreconditionerMat(transform, filled));
-  check(STGetKSP(transform, &inverse));
+  OwnedKsp inverse;
+  check(KSPCreate(grid.handle(), inverse.out()));
   check(KSPSetType(inverse, KSPPREONLY));
   grid.precondition(inverse);
-  check(EPSSetFromOptions(solver));
 
-  const std::vector<OwnedVec> block = starting_block(grid, potential, guess, count + kGuards);
-  std::vector<Vec> vectors(block.begin(), block.end());
-  check(EPSSetInitialSpace(solver, size, vectors.data()));
-  check(EPSSolve(solver));
-
-  Eigenvectors result{{}, convergence.residual * guess.scale};
-  for (std::size_t k = 0; k < count; ++k) {
-    check(EPSGetEigenvector(solver, static_cast<PetscInt>(k), block[k], nullptr));
-    result.states.push_back(grid.gather(block[k]));
+  std::vector<OwnedVec> found;
+  while (found.size() < count) {
+    const Range next{found.size(), std::min(kMostAtOnce, count - found.size())};
+    iterate(hamiltonian, filled, inverse, starting_block(grid, potential, guess, next), convergence,
+            found);
   }
+  Eigenvectors result{{}, convergence.residual * guess.scale};
+  for (const OwnedVec& vector : found) result.states.push_back(grid.gather(vector));
   return result;
 }
 
@@ -149,7 +165,7 @@ std::vector<Values> solve_linear(const Differences& differences, bool singular,
   const OwnedMat matrix = grid.matrix(diagonal, unit);
   check(MatSetOption(matrix, MAT_SPD, PETSC_TRUE));
 
-  Owner<KSP, KSPDestroy> solver;
+  OwnedKsp solver;
   check(KSPCreate(grid.handle(), solver.out()));
   check(KSPSetOperators(solver, matrix, matrix));
   check(KSPSetType(solver, KSPCG));
