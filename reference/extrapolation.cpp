@@ -70,7 +70,7 @@ Extrapolation::Extrapolation(const std::vector<Level>& levels,
     : levels_(levels),
       wanted_(wanted),
       count_(levels.back().states.size()),
-      ends_(boundary == Boundary::kPeriodic ? Ends::kPeriodic : Ends::kFree) {
+      ends_(ends_between_grids(boundary)) {
   std::vector<Values> corrected;
   for (std::size_t l = 0; l < levels.size(); ++l) {
     richardson_.add(levels[l].grid);
@@ -85,7 +85,7 @@ Extrapolation::Extrapolation(const std::vector<Level>& levels,
   Values doubts = last.uncertainties;
   for (double& doubt : doubts) doubt += last.hidden_depth + levels.back().residual;
   Values plain_doubts = doubts;
-  for (std::size_t k = 0; k < count_; ++k) plain_doubts[k] += 2 * std::abs(last.corrections[k]);
+  for (std::size_t k = 0; k < count_; ++k) plain_doubts[k] += 2 * last.sizes[k];
   order_ = consider(plain_energies_, plain_doubts, true);
   consider(corrected, doubts, false);
 }

@@ -71,7 +71,7 @@ class Limit {
  public:
   Limit(const std::vector<Stage>& stages, Boundary boundary)
       : grid_(stages.back().grid),
-        ends_(boundary == Boundary::kPeriodic ? Ends::kPeriodic : Ends::kFree),
+        ends_(ends_between_grids(boundary)),
         volumes_(cell_volumes(grid_)) {
     Richardson richardson;
     std::vector<Values> functions;

@@ -109,6 +109,8 @@ Roughness measure_roughness(const Group& group, const Level& level, std::vector<
   for (const Values& terms : integrals) {
     const auto [least, most] = std::ranges::minmax(terms);
     roughness.corrections.push_back(std::reduce(terms.begin(), terms.end()) / terms.size());
+    const double squares = std::inner_product(terms.begin(), terms.end(), terms.begin(), 0.0);
+    roughness.sizes.push_back(std::sqrt(squares / terms.size()));
     roughness.uncertainties.push_back((most - least) * shifts.uncertainty());
   }
   if (!deepest.position.empty()) wells.push_back(bottom_near(group, level.grid, deepest));

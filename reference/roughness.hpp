@@ -38,6 +38,7 @@ class Shifts {
 struct Roughness {
   Values corrections;
   Values uncertainties;
+  Values sizes;  ///< The corrections as root mean squares over the shifts, where nothing cancels.
   /// How far below the highest level a well reaches that the nodes do not see; 0 without one.
   double hidden_depth = 0;
 };

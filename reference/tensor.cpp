@@ -76,6 +76,11 @@ Values sample(const Field& field, const PerAxis& positions, Boundary boundary) {
   return values;
 }
 
+Ends ends_between_grids(Boundary boundary) {
+  const bool walls = boundary == Boundary::kNeumann || boundary == Boundary::kDirichlet;
+  return walls ? Ends::kFree : ends_at(boundary);
+}
+
 Resampler::Resampler(const Grid& grid, Ends ends, const PerAxis& positions)
     : grid_(grid), stencils_(grid.size()) {
   for (std::size_t a = 0; a < grid.size(); ++a) {

@@ -43,6 +43,10 @@ void add_multiple(double factor, const Values& term, Values& sum);
 /// it may overflow to +∞.
 [[nodiscard]] Values sample(const Field& field, const PerAxis& positions, Boundary boundary);
 
+/// How to carry a grid's solution to another grid. It meets the condition at a true wall only to
+/// second order, so imposing that would spoil the extrapolation.
+[[nodiscard]] Ends ends_between_grids(Boundary boundary);
+
 /// Interpolation from a grid's nodes to another product of points, one axis at a time.
 class Resampler {
  public:

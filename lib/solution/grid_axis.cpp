@@ -11,6 +11,11 @@ double even_variable(const GridAxis& axis, double position) {
   return axis.stretch > 0 ? std::asinh((position - axis.centre) / axis.stretch) : position;
 }
 
+/// dx by the even variable.
+double slope_of(const GridAxis& axis, double position) {
+  return axis.stretch > 0 ? std::hypot(axis.stretch, position - axis.centre) : 1;
+}
+
 Interval even_range(const GridAxis& axis) {
   return {even_variable(axis, axis.range.low), even_variable(axis, axis.range.high)};
 }
@@ -73,8 +78,7 @@ double GridAxis::index(double position) const {
 }
 
 double GridAxis::spacing(double index) const {
-  const double step = even_range(*this).length() / static_cast<double>(cells);
-  return stretch > 0 ? step * std::hypot(stretch, position(index) - centre) : step;
+  return even_range(*this).length() / static_cast<double>(cells) * slope_of(*this, position(index));
 }
 
 std::vector<double> GridAxis::nodes(double fraction) const {
@@ -98,7 +102,8 @@ Stencil stencil_at(const GridAxis& axis, Ends ends, double position) {
   constexpr auto kWidth = static_cast<double>(kStencilNodes);
   const auto cells = static_cast<double>(axis.cells);
   const bool periodic = ends == Ends::kPeriodic;
-  const double unbounded = axis.index(position);
+  const Interval even = even_range(axis);
+  const double unbounded = (even_variable(axis, position) - even.low) / even.length() * cells;
   const double index = periodic ? unbounded - cells * std::floor(unbounded / cells)
                                 : std::clamp(unbounded, 0.0, cells);
   double first = std::floor(index + 0.5) - kWidth / 2;
@@ -112,7 +117,8 @@ Stencil stencil_at(const GridAxis& axis, Ends ends, double position) {
 
   Stencil stencil;
   const bool on_zero_wall = ends == Ends::kZero && index == wall;
-  const double per_length = periodic || index == unbounded ? 1 / axis.spacing(index) : 0;
+  const double spacing = even.length() / cells * slope_of(axis, position);
+  const double per_length = periodic || index == unbounded ? 1 / spacing : 0;
   std::size_t node = static_cast<std::size_t>(first + cells) % axis.cells;
   for (std::size_t j = 0; j < kStencilNodes; ++j) {
     stencil.nodes[j] = node;

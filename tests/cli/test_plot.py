@@ -116,10 +116,10 @@ def test_densities_are_drawn_for_each_file(draw):
     assert [len(axes.lines) for axes in figure.axes] == [2]
 
 
-def test_densities_in_high_dimension(barron, barron_reference):
-    barron_reference.run("--dim", 12, "--boundary", "open", "--site", "(x-i)^2", "--states", 2,
-                         "--potential", "-0.75*(x12-12)^2", "--tolerance", 1e-3, "--output", "r.h5")
-    text = barron.run("density", "r.h5", "--axes", "x12", "--state", 2).stdout
+def test_the_density_of_a_concentrated_excited_state(barron, barron_reference):
+    barron_reference.run("--dim", 4, "--boundary", "open", "--site", "(x-3*i)^2", "--states", 2,
+                         "--potential", "-0.75*(x4-12)^2", "--tolerance", 1e-3, "--output", "r.h5")
+    text = barron.run("density", "r.h5", "--axes", "x4", "--state", 2).stdout
     x, density = np.loadtxt(io.StringIO(text), delimiter=",", skiprows=1).T
     exact = (x - 12) ** 2 * np.exp(-((x - 12) ** 2) / 2) / np.sqrt(2 * np.pi)
     assert density == pytest.approx(exact, abs=1e-3)

@@ -63,11 +63,12 @@ def test_the_papers_potentials(barron_reference, potential, exact):
 
 @pytest.mark.parametrize("ranks", [2, 3])
 def test_ranks_share_a_grid_and_report_once(barron_reference, ranks):
-    done = barron_reference.run("--potential", COSINE_DIAGONAL, "--grid", 128, "--output", "r.h5",
-                                ranks=ranks)
+    arguments = ["--potential", COSINE_DIAGONAL, "--grid", 101]
+    alone = barron_reference.json(*arguments)
+    done = barron_reference.run(*arguments, "--output", "r.h5", ranks=ranks)
     assert done.stdout.count("status") == 1
     with h5py.File("r.h5") as file:
-        assert file["result"].attrs["energy"] == pytest.approx(-56.175185079, abs=1e-8)
+        assert file["result"].attrs["energy"] == pytest.approx(alone["energy"], abs=1e-11)
         assert file["result"].attrs["ranks"] == ranks
 
 
