@@ -36,7 +36,7 @@ class Run:
 
     def column(self, history: History, name: str) -> Optional[Array]:
         if name == "energy_error" and np.isfinite(self.reference) and "energy" in history:
-            return np.abs(history["energy"] - self.reference)
+            return np.asarray(np.abs(history["energy"] - self.reference))
         return history.get(name)
 
     def table(self, name: str) -> Array:

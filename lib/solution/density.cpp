@@ -5,7 +5,7 @@
 #include <numeric>
 #include <optional>
 
-#include "solution/walkers.hpp"
+#include "solution/annealing.hpp"
 #include "stats/sobol.hpp"
 
 namespace barron {

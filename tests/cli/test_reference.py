@@ -169,7 +169,8 @@ def test_observables_and_the_stored_states_of_coupled_oscillators(barron_referen
              "right": math.erfc(0.5) / 2}
     for name, value in exact.items():
         found = result["observables"][name]
-        assert abs(found["value"] - value) <= found["accuracy"] < (1e-3 if name == "right" else 1e-4)
+        goal = 1e-3 if name == "right" else 1e-4
+        assert abs(found["value"] - value) <= found["accuracy"] < goal
 
     table = evaluate(barron, "r.h5", "--grid", 30, "--at", "x3=0.5", "--gradient")
     x, y = table["x1"], table["x2"]
@@ -219,7 +220,8 @@ def test_a_narrow_well_beside_a_broad_one(barron_reference):
 def test_poisson(barron_reference, ranks, arguments):
     result = barron_reference.json(*arguments, ranks=ranks)
     assert result["status"] == "converged"
-    assert result["l2_error"] <= result["accuracy"] <= (1e-3 if "--tolerance" in arguments else 1e-8)
+    goal = 1e-3 if "--tolerance" in arguments else 1e-8
+    assert result["l2_error"] <= result["accuracy"] <= goal
 
 
 def test_a_poisson_solution_keeps_its_scale_and_has_zero_mean(barron_reference, barron):

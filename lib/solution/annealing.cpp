@@ -1,4 +1,4 @@
-#include "solution/walkers.hpp"
+#include "solution/annealing.hpp"
 
 #include <algorithm>
 #include <cmath>
