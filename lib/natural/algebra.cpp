@@ -6,6 +6,7 @@
 #include <lapacke.h>
 
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <numeric>
 
@@ -34,6 +35,10 @@ double dot(std::span<const double> left, std::span<const double> right) {
   return cblas_ddot(size(left.size()), left.data(), 1, right.data(), 1);
 }
 
+void add_scaled(double scale, std::span<const double> x, std::span<double> y) {
+  cblas_daxpy(size(y.size()), scale, x.data(), 1, y.data(), 1);
+}
+
 Matrix<double> product(const Matrix<double>& left, const Matrix<double>& right) {
   Matrix<double> result(left.rows(), right.columns());
   cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, size(left.rows()), size(right.columns()),
@@ -56,6 +61,21 @@ void add_inner_products(const Matrix<double>& left, const Matrix<double>& right,
 void add_inner_products(const Matrix<double>& left, const Matrix<double>& right, Range rows,
                         Matrix<double>& sum) {
   add_row_products(left, rows.first, right, rows.first, sum);
+}
+
+void add_inner_products(const Matrix<double>& left, const Matrix<double>& right, Range rows,
+                        Matrix<float>& sum) {
+  const int stride = lead(left);
+  const auto narrowed = [&](const Matrix<double>& matrix, AlignedVector<float>& buffer) {
+    buffer.resize(std::max(buffer.size(), rows.count * matrix.stride()));
+    LAPACKE_dlag2s_work(LAPACK_COL_MAJOR, stride, size(rows.count), matrix.data(rows.first), stride,
+                        buffer.data(), stride);
+    return buffer.data();
+  };
+  thread_local std::array<AlignedVector<float>, 2> buffers;
+  cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, size(rows.count), size(rows.count),
+              size(left.columns()), 1, narrowed(left, buffers[0]), stride, narrowed(right, buffers[1]),
+              stride, 1, sum.data(), size(sum.stride()));
 }
 
 // LAPACK reads a row-major matrix as its transpose, which spares LAPACKE's copies.
@@ -87,6 +107,12 @@ void Factorisation::solve(Matrix<double>& vectors) const {
   LAPACKE_dgetrs_work(LAPACK_COL_MAJOR, 'T', size(factors_.rows()), size(vectors.rows()),
                       factors_.data(), lead(factors_), pivots_.data(), vectors.data(),
                       lead(vectors));
+}
+
+Matrix<double> Factorisation::inverse() && {
+  LAPACKE_dgetri(LAPACK_COL_MAJOR, size(factors_.rows()), factors_.data(), lead(factors_),
+                 pivots_.data());
+  return std::move(factors_);
 }
 
 Eigenpairs generalised_eigenpairs(Matrix<double> a, Matrix<double> b) {

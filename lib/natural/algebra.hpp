@@ -13,6 +13,9 @@ namespace barron::natural {
 
 [[nodiscard]] double dot(std::span<const double> left, std::span<const double> right);
 
+/// y += scale · x.
+void add_scaled(double scale, std::span<const double> x, std::span<double> y);
+
 /// left · right.
 [[nodiscard]] Matrix<double> product(const Matrix<double>& left, const Matrix<double>& right);
 
@@ -26,6 +29,10 @@ void add_inner_products(const Matrix<double>& left, const Matrix<double>& right,
 void add_inner_products(const Matrix<double>& left, const Matrix<double>& right, Range rows,
                         Matrix<double>& sum);
 
+/// The same in single precision, which is twice as fast.
+void add_inner_products(const Matrix<double>& left, const Matrix<double>& right, Range rows,
+                        Matrix<float>& sum);
+
 /// Gram–Schmidt on the rows of `vectors`, whose inner products are `gram`.
 void orthonormalise(Matrix<double> gram, Matrix<double>& vectors);
 /// Makes the rows orthonormal in the Euclidean inner product.
@@ -37,6 +44,7 @@ class Factorisation {
   explicit Factorisation(Matrix<double> matrix);
   /// Replaces each row b by the solution of M x = b; by non-finite numbers if M is singular.
   void solve(Matrix<double>& vectors) const;
+  [[nodiscard]] Matrix<double> inverse() &&;
 
  private:
   Matrix<double> factors_;

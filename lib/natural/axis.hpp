@@ -57,7 +57,8 @@ class Axis {
   [[nodiscard]] std::size_t features() const { return stiffness_.size(); }
   /// The marginal's cells, summing to 1, none empty.
   [[nodiscard]] std::span<const double> masses() const { return masses_; }
-  /// The marginal's standard deviation.
+  /// The marginal's mean and standard deviation.
+  [[nodiscard]] double mean() const { return mean_; }
   [[nodiscard]] double spread() const { return spread_; }
   /// ⟨φ_k'²⟩ under the marginal.
   [[nodiscard]] double stiffness(std::size_t feature) const { return stiffness_[feature]; }

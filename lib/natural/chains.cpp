@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "natural/knob.hpp"
 #include "natural/records.hpp"
 #include "natural/sampler.hpp"
 #include "natural/walkers.hpp"
@@ -49,7 +50,7 @@ class Chains final : public Sampler {
   }
 
   void follow(const Network& logarithm, double sample_cost) override {
-    constexpr double kFewestLeaps = 4;
+    constexpr double kFewestLeaps = 3;
     constexpr double kMostLeaps = 16;
     const std::vector<double> changes = log_weights(logarithm, power_, power_);
     const double drift = deviation(changes) / (2 * power_);
@@ -60,7 +61,7 @@ class Chains final : public Sampler {
       place(logarithm, walkers_.points());
     }
     leaps_ = static_cast<std::size_t>(
-        std::clamp(0.25 * sample_cost / leap_cost(), kFewestLeaps, kMostLeaps));
+        std::clamp(knob("LEAP", 0.15) * sample_cost / leap_cost(), kFewestLeaps, kMostLeaps));
     for (std::size_t settling = 0; (stale || moves_ < kSettlingMoves) && settling < kSettlingMoves;
          ++settling) {
       move(true);

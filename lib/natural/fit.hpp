@@ -28,8 +28,8 @@ class Fit {
   /// Sums over the ranks, once all samples are in. Collective.
   virtual void reduce(const Moments& moments, Communicator ranks) = 0;
   /// The trial after a full step, in which changing the network by 1 anywhere costs about `ridge`
-  /// in energy. Not collective.
-  [[nodiscard]] virtual Trial solve(double ridge) const = 0;
+  /// in energy. Terms that save less than `negligible` may get a coefficient of zero. Not collective.
+  [[nodiscard]] virtual Trial solve(double ridge, double negligible) const = 0;
 };
 
 /// A damped Newton step in the energy metric, for a ground state or Poisson's equation.

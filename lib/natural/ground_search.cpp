@@ -38,6 +38,18 @@ bool much_narrower(const Basis& next, const Basis& present) {
   return false;
 }
 
+/// Whether two bases were fitted to much the same marginals.
+bool alike(const Basis& left, const Basis& right) {
+  for (std::size_t site = 0; site < left.dimension(); ++site) {
+    const Axis& a = left.axis(site);
+    const Axis& b = right.axis(site);
+    if (std::abs(a.mean() - b.mean()) + std::abs(a.spread() - b.spread()) > std::min(a.spread(), b.spread()) / 2) {
+      return false;
+    }
+  }
+  return true;
+}
+
 /// Whether a state with the first symmetry can be the ground state under the second.
 bool holds_under(const Symmetry& assumed, const Symmetry& actual, std::size_t dimension) {
   bool holds = assumed.permutations == actual.permutations && (!assumed.ring || actual.ring) &&
@@ -166,19 +178,24 @@ void GroundSearch::reframe(Contender& contender, const Marginals& marginals) {
 }
 
 void GroundSearch::drop_beaten() {
-  const Trainer& leader = best();
-  const double level = energy(leader);
-  const double margin = 4 * leader.ledger().noise;
-  const double leader_leeway = leeway(leader);
-  const auto beaten = std::ranges::find_if(contenders_, [&](const Contender& contender) {
-    const Trainer& rival = contender.trainer;
-    // Two that both go on improving at one energy have found the same state.
-    const bool same = rival.ledger().checks > 5 && leader.ledger().checks > 5 &&
-                      leeway(rival) + leader_leeway < 1e-9 * rival.energy_scale();
-    return &rival != &leader && (same || rival.exhausted() || energy(rival) - leeway(rival) > level + margin);
-  });
-  if (beaten != contenders_.end()) {
-    contenders_.erase(beaten);
+  if (contenders_.size() < 2 || !settled()) {
+    return;
+  }
+  const Trainer& older = contenders_.front().trainer;
+  const Trainer& newer = contenders_.back().trainer;
+  const auto beats = [](const Trainer& winner, const Trainer& loser) {
+    return energy(loser) - leeway(loser) > energy(winner) + 4 * winner.ledger().noise;
+  };
+  // If both have found one state, the newer has nothing to add unless it resolves that better.
+  const bool redundant = alike(older.trial().envelope.basis(), newer.trial().envelope.basis()) &&
+                         energy(newer) > energy(older) - 4 * std::hypot(older.ledger().noise, newer.ledger().noise);
+  const bool tied = older.exhausted() && newer.exhausted();
+  if (beats(newer, older)) {
+    contenders_.erase(contenders_.begin());
+  } else if (beats(older, newer) || redundant || (tied && &best() == &older)) {
+    contenders_.pop_back();
+  } else if (tied) {
+    contenders_.erase(contenders_.begin());
   }
 }
 
@@ -243,6 +260,17 @@ double GroundSearch::doubt() const {
     }
   }
   return energy(best()) - lowest;
+}
+
+bool GroundSearch::breaks_symmetry() const {
+  const Symmetry& symmetry = terrain_->symmetry;
+  const Basis& basis = best().trial().envelope.basis();
+  for (std::size_t site = 0; site < basis.dimension(); ++site) {
+    if (symmetry.mirrored(site) && std::abs(basis.axis(site).mean() - symmetry.centres[site]) > basis.axis(site).spread() / 4) {
+      return true;
+    }
+  }
+  return false;
 }
 
 std::string GroundSearch::failure() const {

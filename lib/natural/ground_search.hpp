@@ -31,6 +31,8 @@ class GroundSearch {
   [[nodiscard]] bool exhausted() const;
   /// How far below the best energy a rival or an untried well may still be.
   [[nodiscard]] double doubt() const;
+  /// Whether the state sits on one side of a mirror that W has.
+  [[nodiscard]] bool breaks_symmetry() const;
   /// Why no ground state can be given; empty if one can.
   [[nodiscard]] std::string failure() const;
 

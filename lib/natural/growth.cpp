@@ -18,21 +18,6 @@ std::vector<Term> joined(std::vector<Term> first, const std::vector<Term>& secon
   return first;
 }
 
-Network only(const Network& network, std::span<const std::size_t> kept) {
-  std::vector<Term> terms;
-  std::vector<double> parameters;
-  for (const std::size_t p : kept) {
-    terms.push_back(network.terms()[p]);
-    parameters.push_back(network.parameters[p]);
-  }
-  const std::span<const double> particles = std::span(network.parameters).subspan(network.terms().size());
-  parameters.insert(parameters.end(), particles.begin(), particles.end());
-  Network result(network.shared_basis(), std::move(terms), network.wiring().particles);
-  result.parameters = std::move(parameters);
-  result.offset = network.offset;
-  return result;
-}
-
 /// The coefficients of the network's single features, laid out as a particle's weights.
 std::vector<double> linear_part(const Network& network, const ParticleShape& shape) {
   const std::size_t dimension = network.dimension();
@@ -65,14 +50,20 @@ void add_unit_vector(std::span<const double> direction, double length, std::span
 Audition::Audition(const Trial& trial, const std::vector<Term>& candidates)
     : trial_(trial),
       terms_(trial.trained().shared_basis(), joined(trial.trained().terms(), candidates)),
-      sums_(trial.energies.size() + 2, terms_.terms().size()) {}
+      sums_(1 + trial.energies.size() + kSquareRows, terms_.terms().size()) {}
 
 void Audition::add(const Sample& sample) {
-  Matrix<double> weights(sums_.rows() - 1, sample.size());
+  // Against T: w, then w r for each level. Against T²: w, then Σ (w r)², for the sums' noise.
+  const std::size_t levels = trial_.energies.size();
+  Matrix<double> weights(sums_.rows(), sample.size());
   std::ranges::copy(sample.weight, weights.data(0));
-  for (std::size_t level = 0; level + 1 < weights.rows(); ++level) {
-    std::ranges::transform(sample.weight, sample.residual.row(level), weights.data(level + 1),
-                           std::multiplies());
+  std::ranges::copy(sample.weight, weights.data(levels + 1));
+  for (std::size_t level = 0; level < levels; ++level) {
+    const double root_share = level < trial_.wanted ? 1 : std::sqrt(kSpareLevelShare);
+    for (std::size_t k = 0; k < sample.size(); ++k) {
+      weights(level + 1, k) = root_share * sample.weight[k] * sample.residual(level, k);
+      weights(levels + 2, k) += std::pow(weights(level + 1, k), 2);
+    }
   }
   correlate_terms(terms_, sample.batch.points, weights, sums_);
 }
@@ -80,25 +71,29 @@ void Audition::add(const Sample& sample) {
 void Audition::reduce(const Moments& moments, Communicator ranks) {
   ranks.sum(sums_.storage());
   const std::size_t own = trial_.trained().terms().size();
+  const std::size_t levels = trial_.energies.size();
   double explained = 0;
   double saved = 0;
   for (std::size_t p = 0; p < sums_.columns(); ++p) {
     const double mean = trial_.free_constant() ? sums_(0, p) / moments.mass() : 0;
-    const double variance = sums_(sums_.rows() - 1, p) / moments.mass() - mean * mean;
+    const double variance = sums_(levels + 1, p) / moments.mass() - mean * mean;
     const double stiffness = terms_.basis().stiffness(terms_.terms()[p]);
-    double saving = 0;
-    for (std::size_t level = 0; level < trial_.energies.size(); ++level) {
-      const double share = level < trial_.wanted ? 1 : kSpareLevelShare;
+    double squares = 0;
+    for (std::size_t level = 0; level < levels; ++level) {
       const Network& network = trial_.factors.empty() ? trial_.envelope : trial_.factors[level];
       const double covariance = sums_(level + 1, p) / moments.mass() - mean * moments.mean_residual(level);
-      const double projection = share * covariance * covariance / variance;
-      saving += p < own ? std::pow(network.parameters[p], 2) * variance * stiffness
-                        : projection / stiffness;
-      // Squares favour the candidates that stand out from the noise.
-      explained += p < own ? 0 : projection * projection;
-      saved += p < own ? 0 : projection * projection / stiffness;
+      squares += std::pow(p < own ? network.parameters[p] : covariance, 2);
     }
+    // A term with long tails scores by chance on a single sample, so its noise counts against it.
+    const double noise = sums_(levels + 2, p) / std::pow(moments.mass(), 2);
+    const double projection = (squares - knob("PEN", 2) * noise) / variance;
+    const double saving = p < own ? squares * variance * stiffness : projection / stiffness;
     savings_.push_back(std::isfinite(saving) ? saving : 0);
+    if (p >= own && projection > 0) {
+      // Squares favour the candidates that stand out.
+      explained += projection * projection;
+      saved += projection * projection / stiffness;
+    }
   }
   excitation_ = saved > 0 && std::isfinite(explained) ? explained / saved : 0;
   ranks.broadcast(savings_);
@@ -116,12 +111,12 @@ Trial Audition::grown(double negligible, std::size_t terms) const {
   std::iota(ranking.begin(), ranking.end(), own);
   std::ranges::stable_sort(ranking, std::greater(), [&](std::size_t p) { return savings_[p]; });
   std::vector<Term> added;
-  for (std::size_t k = 0; k < ranking.size() && kept.size() + k < terms; ++k) {
+  for (std::size_t k = 0; k < ranking.size() && kept.size() + k < terms && savings_[ranking[k]] > 0; ++k) {
     added.push_back(terms_.terms()[ranking[k]]);
   }
   Trial next = trial_;
   for (Network& network : next.factors.empty() ? std::span(&next.envelope, 1) : next.factors) {
-    network = only(network, kept).extended(added, network.wiring().particles);
+    network = network.only(kept).extended(added, network.wiring().particles);
   }
   return next;
 }

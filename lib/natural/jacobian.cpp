@@ -152,19 +152,18 @@ void blend_tiles(const Network& network, const Points& points, const Points& dri
 void correlate_tiles(const Network& network, const Points& points, const Matrix<double>& weights,
                      Matrix<double>& sums) {
   const Wiring& wiring = network.wiring();
-  const std::size_t each = weights.rows() + 1;
+  const std::size_t each = weights.rows();
   Tile tile(network);
   AlignedVector<double> storage(wiring.terms.size() * each * kWidth);
   const Vectors lanes(storage.data());
   for (std::size_t column = 0; column < points.columns(); column += kWidth) {
     tile.read(points, column);
-    const Vec weight = load(weights.data(0) + column);
     for (std::size_t p = 0; p < wiring.terms.size(); ++p) {
       const Vec value = term_column<false>(wiring, p, tile).value;
-      for (std::size_t row = 0; row < weights.rows(); ++row) {
-        lanes.add_product(p * each + row, value, load(weights.data(row) + column));
+      for (std::size_t row = 0; row < each; ++row) {
+        lanes.add_product(p * each + row, row + kSquareRows < each ? value : value * value,
+                          load(weights.data(row) + column));
       }
-      lanes.add_product(p * each + weights.rows(), value, value * weight);
     }
   }
   for (std::size_t p = 0; p < wiring.terms.size(); ++p) {

@@ -34,8 +34,11 @@ using Blend = Matrix<double>;
 void blend_jacobians(const Network& network, const Points& points, const Points& drift,
                      const Blend& blend, Range range, Matrix<double>& test, Matrix<double>& trial);
 
-/// For each term T_p, adds Σ_x weights(r, x) T_p(x) to sums(r, p), and Σ_x weights(0, x) T_p(x)² to
-/// one more row. The padding of `weights` must be zero.
+/// The last rows of the weights in correlate_terms() multiply a term's square.
+inline constexpr std::size_t kSquareRows = 2;
+
+/// For each term T_p, adds Σ_x weights(r, x) T_p(x), or the same of T_p², to sums(r, p). The padding
+/// of `weights` must be zero.
 void correlate_terms(const Network& network, const Points& points, const Matrix<double>& weights,
                      Matrix<double>& sums);
 

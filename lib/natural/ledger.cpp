@@ -17,6 +17,7 @@ constexpr auto kEntries = std::to_array<std::pair<const char*, double Ledger::*>
     {"idle_fits", &Ledger::idle_fits},
     {"best_variance", &Ledger::best_variance},
     {"idle_checks", &Ledger::idle_checks},
+    {"setbacks", &Ledger::setbacks},
     {"kinetic", &Ledger::kinetic},
     {"norm", &Ledger::norm},
     {"poisson_energy", &Ledger::poisson_energy},

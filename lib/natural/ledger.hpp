@@ -20,6 +20,7 @@ struct Ledger {
   /// The same among the checks.
   double best_variance = 0;
   double idle_checks = 0;
+  double setbacks = 0;
 
   double kinetic = 0;
   /// For Poisson's equation: ⟨g²⟩, and the energy for each unit of volume.

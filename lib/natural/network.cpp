@@ -161,6 +161,20 @@ Network Network::extended(std::span<const Term> more, ParticleShape particles) c
   return larger;
 }
 
+Network Network::only(std::span<const std::size_t> kept) const {
+  std::vector<Term> remaining;
+  std::vector<double> values;
+  for (const std::size_t p : kept) {
+    remaining.push_back(terms()[p]);
+    values.push_back(parameters[p]);
+  }
+  std::ranges::copy(std::span(parameters).subspan(terms().size()), std::back_inserter(values));
+  Network smaller(basis_, std::move(remaining), wiring_->particles);
+  smaller.parameters = std::move(values);
+  smaller.offset = offset;
+  return smaller;
+}
+
 Record to_record(const Basis& basis) {
   Record record;
   record.set_child("symmetry", to_record(basis.symmetry));

@@ -91,6 +91,9 @@ class Network {
   /// The same function, with room for more terms and, in all, `particles`.
   [[nodiscard]] Network extended(std::span<const Term> more, ParticleShape particles) const;
 
+  /// The network of the listed terms, and all the particles.
+  [[nodiscard]] Network only(std::span<const std::size_t> kept) const;
+
   /// The terms' coefficients, then each particle's parameters.
   std::vector<double> parameters;
   double offset = 0;

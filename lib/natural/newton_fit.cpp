@@ -18,6 +18,62 @@ constexpr double kBlockOversampling = 16;
 /// Blocks that move at once overshoot where they overlap.
 constexpr double kBlockRelaxation = 0.75;
 
+/// In many coordinates, matrices above this size are summed in single precision. Rounding then
+/// changes the step by a small share of itself, which the next step makes good.
+constexpr std::size_t kLargestDouble = 300;
+constexpr double kSingleRounding = 2e-6;
+
+/// Sets terms to zero one by one, the least useful first, and moves the others to make up for each
+/// (Hassibi and Stork's optimal brain surgeon). A term that others can stand in for goes, however
+/// large its coefficient.
+void prune(const Matrix<double>& inverse, std::span<const Term> terms, double negligible,
+           std::span<double> parameters) {
+  const std::size_t size = parameters.size();
+  std::vector<double> diagonal(size);
+  for (std::size_t p = 0; p < size; ++p) {
+    diagonal[p] = inverse(p, p);
+  }
+  // The inverse without the terms gone so far is the full one minus Σ columns[k] rows[k]ᵀ.
+  std::vector<std::vector<double>> rows;
+  std::vector<std::vector<double>> columns;
+  std::vector<bool> gone(size);
+  while (2 * rows.size() < terms.size()) {
+    std::size_t weakest = size;
+    double least = negligible;
+    for (std::size_t p = 0; p < terms.size(); ++p) {
+      const double saving = parameters[p] * parameters[p] / std::abs(diagonal[p]);
+      if (!gone[p] && terms[p].order > 1 && saving < least) {
+        weakest = p;
+        least = saving;
+      }
+    }
+    if (weakest == size) {
+      break;
+    }
+    std::vector<double> row(inverse.row(weakest).begin(), inverse.row(weakest).end());
+    std::vector<double> column(size);
+    for (std::size_t p = 0; p < size; ++p) {
+      column[p] = inverse(p, weakest);
+    }
+    for (std::size_t k = 0; k < rows.size(); ++k) {
+      add_scaled(-columns[k][weakest], rows[k], row);
+      add_scaled(-rows[k][weakest], columns[k], column);
+    }
+    const double pivot = row[weakest];
+    add_scaled(-parameters[weakest] / pivot, column, parameters);
+    for (std::size_t p = 0; p < size; ++p) {
+      row[p] /= pivot;
+      diagonal[p] -= column[p] * row[p];
+    }
+    gone[weakest] = true;
+    rows.push_back(std::move(row));
+    columns.push_back(std::move(column));
+  }
+  for (std::size_t p = 0; p < size; ++p) {
+    parameters[p] = gone[p] ? 0 : parameters[p];
+  }
+}
+
 class NewtonFit final : public Fit {
  public:
   NewtonFit(const Trial& trial, Damping damping, Communicator ranks)
@@ -28,9 +84,11 @@ class NewtonFit final : public Fit {
         trial_sums_(2, test_sums_.columns()) {
     const std::size_t parameters = test_sums_.columns();
     const std::size_t size = block_size(trial, parameters);
+    single_ = size > kLargestDouble && trial.envelope.dimension() > kFewCoordinates;
     for (std::size_t first = 0; first < parameters; first += size) {
       const std::size_t count = std::min(size, parameters - first);
-      blocks_.push_back({{first, count}, Matrix<double>(count, count)});
+      Block& block = blocks_.emplace_back(Block{{first, count}, {}, {}});
+      single_ ? block.single.reset(count, count) : block.matrix.reset(count, count);
     }
   }
 
@@ -50,7 +108,9 @@ class NewtonFit final : public Fit {
       add_inner_products(targets, test_columns_, test_sums_);
       add_inner_products(targets, trial_columns_, trial_sums_);
       for (std::size_t index = 0; with_matrix && index < blocks_.size(); ++index) {
-        add_inner_products(test_columns_, trial_columns_, blocks_[index].rows, blocks_[index].matrix);
+        Block& block = blocks_[index];
+        single_ ? add_inner_products(test_columns_, trial_columns_, block.rows, block.single)
+                : add_inner_products(test_columns_, trial_columns_, block.rows, block.matrix);
       }
     }
     seen_ += static_cast<double>(sample.size()) * ranks_.size();
@@ -64,7 +124,16 @@ class NewtonFit final : public Fit {
     // With a free constant, means are taken out: the energy is an unknown too.
     const double centring = trial_.free_constant() ? 1 / moments.mass() : 0;
     for (Block& block : blocks_) {
-      ranks.sum(block.matrix.storage());
+      if (single_) {
+        ranks.sum(block.single.storage());
+        block.matrix.reset(block.rows.count, block.rows.count);
+        for (std::size_t row = 0; row < block.rows.count; ++row) {
+          std::ranges::copy(block.single.row(row), block.matrix.data(row));
+        }
+        block.single = {};
+      } else {
+        ranks.sum(block.matrix.storage());
+      }
       for (std::size_t row = 0; row < block.rows.count; ++row) {
         const double mean = centring * test_sums_(0, block.rows.first + row) / moments.mass();
         const double* trial_sums = trial_sums_.data() + block.rows.first;
@@ -80,20 +149,25 @@ class NewtonFit final : public Fit {
     }
   }
 
-  [[nodiscard]] Trial solve(double ridge) const override {
+  [[nodiscard]] Trial solve(double ridge, double negligible) const override {
     Trial next = trial_;
     const std::vector<double> weights = ridge_weights(trial_.trained(), damping_.whole_window);
     const double relaxation = blocks_.size() == 1 ? 1 : kBlockRelaxation;
     for (const Block& block : blocks_) {
+      const std::span<double> parameters =
+          std::span(next.trained().parameters).subspan(block.rows.first, block.rows.count);
       Matrix<double> matrix = block.matrix;
       Matrix<double> step(1, block.rows.count);
       for (std::size_t row = 0; row < block.rows.count; ++row) {
-        matrix(row, row) += ridge * weights[block.rows.first + row];
+        const double rounding = single_ ? kSingleRounding * std::abs(matrix(row, row)) : 0;
+        matrix(row, row) += ridge * weights[block.rows.first + row] + rounding;
         step(0, row) = gradient_[block.rows.first + row];
       }
-      Factorisation(std::move(matrix)).solve(step);
-      for (std::size_t row = 0; row < block.rows.count; ++row) {
-        next.trained().parameters[block.rows.first + row] -= relaxation * step(0, row);
+      Factorisation factors(std::move(matrix));
+      factors.solve(step);
+      add_scaled(-relaxation, step.row(0), parameters);
+      if (negligible > 0 && blocks_.size() == 1) {
+        prune(std::move(factors).inverse(), next.trained().terms(), negligible, parameters);
       }
     }
     return next;
@@ -103,6 +177,7 @@ class NewtonFit final : public Fit {
   struct Block {
     Range rows;
     Matrix<double> matrix;
+    Matrix<float> single;
   };
 
   [[nodiscard]] Blend blend_of(const Sample& sample) const {
@@ -121,6 +196,7 @@ class NewtonFit final : public Fit {
   Trial trial_;
   Damping damping_;
   Communicator ranks_;
+  bool single_ = false;
   std::vector<Block> blocks_;
   /// Each parameter's test and trial function, summed against 1 and against r.
   Matrix<double> test_sums_;

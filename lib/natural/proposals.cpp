@@ -157,6 +157,10 @@ void offer_other_features(const Term& term, double merit, Pool& pool) {
     for (int change = 3; term.order <= 2 && change <= 2 + term.slots[a].feature / 2; ++change) {
       pool.offer(changed(term, a, change), merit / change);
     }
+    for (int change = 2; term.order == 2 && change <= 2 + term.slots[a].feature / 2; ++change) {
+      pool.offer(changed(changed(term, a, change), 1 - a, change), merit / change);
+      pool.offer(changed(changed(term, a, change), 1 - a, change - 2), merit / change);
+    }
     for (std::size_t b = 0; b < term.order; ++b) {
       if (b != a) {
         pool.offer(changed(changed(term, a, 1), b, a < b ? 1 : -1), merit / 2);
@@ -169,7 +173,7 @@ void offer_other_features(const Term& term, double merit, Pool& pool) {
 /// The term with a factor moved to another site, or with a new factor there.
 void offer_other_sites(const Term& term, const Support& sites, double merit, Pool& pool) {
   const bool pooled = term.kind == Kind::kPooled;
-  const bool room = term.order < (pooled ? kHighestPooledOrder : kHighestOrder);
+  const bool room = term.order < (pooled ? knob("PORD", 4) : kHighestOrder);
   for (std::size_t index = 0; index < sites.size(); ++index) {
     const std::size_t site = sites[index];
     for (std::size_t a = 0; a < term.order; ++a) {
@@ -187,7 +191,7 @@ void offer_other_sites(const Term& term, const Support& sites, double merit, Poo
       pool.offer(term.with(site, feature), merit / 2);
     }
     for (std::size_t other = pooled ? index : index + 1;
-         room && term.order + 1U < kHighestOrder && other < std::min(sites.size(), index + 3); ++other) {
+         term.order + 1U < (pooled ? knob("PORD", 4) : kHighestOrder) && other < std::min(sites.size(), index + 3); ++other) {
       pool.offer(term.with(site, 0).with(sites[other], 0), merit / 4);
     }
   }
@@ -279,6 +283,9 @@ std::vector<Term> first_terms(const Basis& basis, const Couplings& couplings, st
   do {
     for (std::size_t site = 0; site < dimension; ++site) {
       offer_products(stem, Support{site}, degree, degree, 1, pool);
+    }
+    if (stem.kind == Kind::kPooled) {
+      offer_products(stem, Support(2), degree, 2 * degree, 1, pool);
     }
     for (const Support& pair : pairs) {
       offer_products(stem, pair, few ? degree : pairs.size() > 40 && basis.axes.size() > 24 ? 1 : 3,

@@ -48,7 +48,7 @@ class RitzFit final : public Fit {
     resolution_ = std::sqrt(moments.variance());
   }
 
-  [[nodiscard]] Trial solve(double ridge) const override {
+  [[nodiscard]] Trial solve(double ridge, double /*negligible*/) const override {
     Matrix<double> stiff = hamiltonian_;
     const std::vector<double> weights = ridge_weights(trial_.trained(), damping_.whole_window);
     for (std::size_t p = 0; p < size_; ++p) {

@@ -101,6 +101,9 @@ Measurement combine(const Problem& problem, std::span<const MeasuredPart> parts)
     if (part.ground->wild()) {
       measurement.unreliable = "single samples rule the local energy's variance, so no error can be given";
     }
+    if (part.ground->frozen()) {
+      measurement.unreliable = "the walkers do not follow the state: two estimates of its kinetic energy disagree";
+    }
   }
   measurement.variance = variance;
   for (std::size_t index = 0; index < sums.size(); ++index) {

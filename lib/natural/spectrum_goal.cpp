@@ -154,9 +154,8 @@ class SpectrumGoal final : public Goal {
     auto tally = tallies.begin();
     for (const Branch& branch : branches_) {
       const bool matters = needed[parts.size()];
-      const Symmetry& kept = branch.ground.best().trial().envelope.basis().symmetry;
       parts.push_back({branch.workshop.part.copies.size(), &*tally++, nullptr, branch.ground.doubt(),
-                       branch.terrain.symmetry.mirror && !kept.mirror});
+                       branch.ground.breaks_symmetry()});
       failure = failure.empty() ? branch.ground.failure() : failure;
       if (branch.excited) {
         parts.back().excited = &*tally++;

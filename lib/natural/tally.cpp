@@ -26,7 +26,7 @@ Tally::Tally(const Trainer& trainer, double work)
       sampler_(trainer.sampler().clone()),
       relaxation_samples_(kRelaxationShare * work / trainer.sample_cost()),
       sums_(mean_row(mean_count(trainer)), kSets) {
-  sampler_->follow(trainer.trial().envelope, 2 * trainer.sample_cost());
+  sampler_->follow(trainer.trial().envelope, knob("MLEAP", 2) * (trainer.trial().cost() + trainer.workshop().part.field.cost()));
   if (trainer.exact()) {
     memories_.assign(trainer.trial().wanted, {1 / trainer.ledger().excitation, 0});
   }
@@ -110,6 +110,7 @@ void Tally::add(const Sample& sample, Matrix<double>& sums) {
   };
   const std::vector<double>& weight = sample.weight;
   accumulate(kMass, [&](std::size_t k) { return weight[k]; });
+  accumulate(kKinetic, [&](std::size_t k) { return weight[k] * sample.kinetic[k]; });
   accumulate(kCount, [](std::size_t /*k*/) { return 1.0; });
   for (std::size_t index = 0; index < trial.wanted; ++index) {
     const double* g = sample.amplitude.data(index);
@@ -161,7 +162,7 @@ Level Tally::level(std::size_t index) const {
       found.allowance += std::min(spacing, 4 * found.variance / (ledger.fitted_samples * spacing));
     }
   }
-  if (knob("TRACE", 0) > 0 && trainer_->workshop().ranks.rank() == 0 && batches_ % 256 == 32)
+  if (knob("TRACE", 0) > 0 && trainer_->workshop().ranks.rank() == 0 && batches_ == 32)
     std::fprintf(stderr, "level %zu E %.12f err %.1e var %.1e 1/time %.1f lasting %.1e trunc %.1e bias %.1e gap %.2g\n", index, found.energy.value, found.energy.error, found.variance, 1 / memories_[index].time, memories_[index].lasting, ledger.truncation, found.bias, ledger.gap);
   return found;
 }
@@ -202,6 +203,13 @@ Quantity Tally::poisson_energy() const {
   if (knob("TRACE", 0) > 0 && trainer_->workshop().ranks.rank() == 0 && batches_ % 256 == 32)
     std::fprintf(stderr, "poisson fast %.1e smooth %.1e\n", residual * memories_[0].time / norm, residual * smooth / norm);
   return {ratio_of_sums(sums, sums_.row(kMass)), (error > 0 ? std::min(error / norm, 1e3) : 0) + 10 * kRounding};
+}
+
+bool Tally::frozen() const {
+  const Level ground = level(0);
+  const double kinetic = ratio(kKinetic, kMass).value;
+  return !trainer_->consistent(ground.energy.value, kinetic + ratio(mean_row(0), kMass).value,
+                               kinetic + std::sqrt(ground.variance));
 }
 
 bool Tally::wild() const {

@@ -40,10 +40,12 @@ class Tally {
   [[nodiscard]] Quantity poisson_energy() const;
   /// Whether single samples rule the variance, so that no error can be given.
   [[nodiscard]] bool wild() const;
+  /// Whether the walkers fail to follow u².
+  [[nodiscard]] bool frozen() const;
 
  private:
   /// Rows of the sums. After these come three for each level, then two for each mean.
-  enum Row : std::size_t { kMass, kCount, kLevels };
+  enum Row : std::size_t { kMass, kCount, kKinetic, kLevels };
   enum LevelRow : std::size_t { kNorm, kOverlap, kSquare, kLevelRows };
 
   [[nodiscard]] static std::size_t level_row(std::size_t index, LevelRow row) {

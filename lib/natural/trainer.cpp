@@ -22,7 +22,7 @@ constexpr double kMostIdleChecks = 6;
 constexpr double kSetback = 30;
 /// Operations of the cost model for one multiply-add in a matrix product, and for P³ of a solve.
 constexpr double kProductCost = 0.9;
-constexpr double kSolveCost = 0.5;
+constexpr double kSolveCost = 1.5;
 
 double parameter_count(const Trial& trial) {
   return static_cast<double>(trial.trained().parameters.size());
@@ -43,6 +43,20 @@ double mean_stiffness(const Network& network) {
   return sum / static_cast<double>(network.terms().size());
 }
 
+Trial without_zero_terms(Trial trial) {
+  const Network& network = trial.trained();
+  std::vector<std::size_t> kept;
+  for (std::size_t p = 0; p < network.terms().size(); ++p) {
+    if (network.parameters[p] != 0 || network.terms()[p].order <= 1) {
+      kept.push_back(p);
+    }
+  }
+  if (trial.role != Role::kExcited && kept.size() < network.terms().size()) {
+    trial.trained() = network.only(kept);
+  }
+  return trial;
+}
+
 /// Products of a few features serve local couplings best. Particles are for a field that joins many
 /// coordinates in one term, as a function of a sum does.
 ParticleShape particle_shape(const Workshop& workshop, const Trial& trial, double parameters) {
@@ -59,7 +73,7 @@ ParticleShape particle_shape(const Workshop& workshop, const Trial& trial, doubl
   }
   const double share = knob("PSHARE", wide ? 0.6 : 0);
   shape.count = workshop.settings.particles.value_or(
-      static_cast<std::size_t>(share * parameters) / shape.parameters_each(dimension));
+      std::max<std::size_t>(share > 0 ? knob("PMIN", 6) : 0, static_cast<std::size_t>(share * parameters) / shape.parameters_each(dimension)));
   shape.count = std::max(shape.count, trial.trained().wiring().particles.count);
   return shape;
 }
@@ -68,7 +82,7 @@ ParticleShape particle_shape(const Workshop& workshop, const Trial& trial, doubl
 
 Trainer::Trainer(const Workshop& workshop, Trial trial, Random random, std::size_t number)
     : workshop_(&workshop), number_(number), random_(random.stream(number)), trial_(std::move(trial)), sampler_(make_sampler(trial_)) {
-  ledger_.oversampling = knob("OVER", 8);
+  ledger_.oversampling = knob("OVER", 20);
   ledger_.excitation = mean_stiffness(trial_.trained());
   sampler_->follow(trial_.envelope, 0);
   std::vector<Sample> samples = draw_for_validation();
@@ -144,15 +158,17 @@ double Trainer::sample_cost() const {
 
 double Trainer::samples_wanted(double parameters) const {
   const bool blocks = block_size(trial_, static_cast<std::size_t>(parameters)) < static_cast<std::size_t>(parameters);
-  const double fewest = std::min(1024.0, 2 * static_cast<double>(sampler_->size()));
-  return std::max({(blocks ? 0.5 : 1) * ledger_.oversampling * parameters, fewest, 512.0});
+  // Sobol points are cheap, and many of them have little weight.
+  const bool few = workshop_->part.few();
+  const double fewest = std::min(few ? 4096.0 : 2048.0, 4 * static_cast<double>(sampler_->size()));
+  return std::max({(blocks ? 0.25 : 1) * ledger_.oversampling * parameters, fewest, 512.0});
 }
 
 /// For one sample, if the network had that many parameters.
 double Trainer::fit_cost(double parameters) const {
   const auto block = static_cast<double>(block_size(trial_, static_cast<std::size_t>(parameters)));
   const double share = std::min(1.0, block < std::floor(parameters) ? 16 * block / samples_wanted(parameters) : 1);
-  const double products = trial_.role == Role::kExcited ? 2 : 1;
+  const double products = trial_.role == Role::kExcited ? 2 : workshop_->part.few() ? 1 : 0.5;
   const double growth = parameters / parameter_count(trial_);
   return sample_cost() + (2 * growth - 1) * trial_.cost() +
          parameters * (60 + products * kProductCost * block * share);
@@ -181,8 +197,9 @@ Sample Trainer::draw(Sampler::Purpose purpose) {
 }
 
 std::vector<Sample> Trainer::draw_for_validation() {
-  constexpr std::array<std::size_t, kFewCoordinates + 1> kPoints{1024, 4096, 16384, 512};
-  const std::size_t wanted = kPoints[std::min(workshop_->part.dimension(), kPoints.size()) - 1];
+  constexpr std::array<std::size_t, kFewCoordinates + 1> kPoints{1024, 4096, 16384, 1024};
+  const std::size_t wanted = std::max(kPoints[std::min(workshop_->part.dimension(), kPoints.size()) - 1],
+                                      2 * trial_.trained().parameters.size());
   const bool costly = workshop_->part.field.cost() > 1e6;
   std::vector<Sample> samples;
   do {
@@ -277,19 +294,54 @@ void Trainer::adopt(Trial next, std::vector<Sample>& samples) {
   ledger_.noise = std::sqrt(ledger_.variance / moments.effective_count());
 }
 
+bool Trainer::recover(const Moments& moments) {
+  const bool frozen = trial_.role == Role::kGround &&
+                      !consistent(trial_.energies[0] + moments.correction(0), moments.bounded_energy(),
+                                  moments.kinetic() + std::sqrt(moments.variance()));
+  if (!fallback_ || trial_.role == Role::kExcited ||
+      (!frozen && moments.variance() < kSetback * ledger_.best_variance)) {
+    return false;
+  }
+  if (knob("TRACE", 0) > 0) std::fprintf(stderr, "setback frozen %d var %.1e\n", frozen, moments.variance());
+  trial_ = fallback_->trial;
+  sampler_ = fallback_->sampler->clone();
+  // Other random numbers than last time, by way of a few moves.
+  for (double round = ledger_.setbacks++; round >= 0; --round) {
+    sampler_->follow(trial_.envelope, fit_cost(parameter_count(trial_)));
+    static_cast<void>(sampler_->draw(trial_.envelope, Sampler::Purpose::kTrain));
+  }
+  ledger_.variance = ledger_.best_variance *= 1.5;
+  ledger_.caution *= 10;
+  ledger_.oversampling = std::min(1.3 * ledger_.oversampling, kMostOversampling);
+  ledger_.check_is_next = 1;
+  ++ledger_.idle_checks;
+  return true;
+}
+
+bool Trainer::consistent(double energy, double bounded_energy, double scale) const {
+  const double least = trial_.trained().basis().stiffness(Term().with(0, 0));
+  return sampler_->covers_window() || std::abs(energy - bounded_energy) < 0.7 * (scale + least);
+}
+
 void Trainer::finish_fit() {
   const Communicator ranks = workshop_->ranks;
   round_->moments.reduce(ranks);
+  if (recover(round_->moments)) {
+    return;
+  }
   round_->fit->reduce(round_->moments, ranks);
   const Damping used = damping();
   const double before = round_->moments.variance();
   const double ridge = std::max(knob("RIDGE", 1e-2) * ledger_.caution * before / used.crossover, 1e-14 * used.crossover);
+  // The error should fall as a power of the size, which tells what one more term is worth.
+  const bool prunes = ledger_.growing > 0 && ledger_.fits_since_check == 0 && !workshop_->part.few();
+  const double negligible = prunes ? knob("OBS", 0.3) * before * (1 / ledger_.excitation + 1 / used.crossover) / parameter_count(trial_) : 0;
   std::vector<Sample> samples = draw_for_validation();
   const std::optional<Validation::Step> step =
-      Validation(trial_, samples, used.whole_window, ranks).best_step(*round_->fit, ridge);
+      Validation(trial_, samples, used.whole_window, ranks).best_step(*round_->fit, ridge, negligible);
   const int retreats = step ? step->retreats : 4;
   ledger_.caution = std::clamp(ledger_.caution * (retreats == 0 ? 0.3 : std::pow(4, retreats)), 1e-2, 1e10);
-  adopt(step ? step->trial : trial_, samples);
+  adopt(step ? without_zero_terms(step->trial) : trial_, samples);
   if (step && step->gain > 0.25 && step->gain * before > ledger_.variance / 4) {
     ledger_.variance = std::max(ledger_.variance, before * step->gain);  // From more samples.
   }
@@ -325,13 +377,7 @@ void Trainer::finish_check(std::optional<double> allowance) {
   const double variance = moments.variance();
   if (knob("TRACE", 0) > 0 && ranks.rank() == 0)
     std::fprintf(stderr, "check t=%.2f P=%zu var %.2e exc %.1f bias %.1e E=%.10f ess %.0f/%.0f cost %.0f cand %.0f sampler %.0f feat %zu\n", clock() * 1e-6, trial_.trained().parameters.size(), variance, round_->audition->excitation(), variance / round_->audition->excitation(), trial_.energies[trial_.wanted - 1] + moments.correction(trial_.wanted - 1), moments.effective_count(), moments.count(), trial_.cost(), round_->audition->cost(), sampler_->cost(trial_.envelope), std::max(trial_.trained().wiring().site_features, trial_.trained().wiring().pooled_features));
-  if (fallback_ && trial_.role != Role::kExcited && !(variance < kSetback * ledger_.best_variance)) {
-    trial_ = fallback_->trial;
-    sampler_ = fallback_->sampler->clone();
-    sampler_->follow(trial_.envelope, fit_cost(parameter_count(trial_)));
-    ledger_.variance = ledger_.best_variance *= 2;
-    ledger_.caution *= 100;
-    ledger_.oversampling *= 1.5;
+  if (recover(moments)) {
     round_->marginals.reset();
     return;
   }

@@ -62,6 +62,9 @@ class Trainer {
   [[nodiscard]] double sample_cost() const;
   /// The size of the terms that add up to the energy, which sets its rounding error.
   [[nodiscard]] double energy_scale() const;
+  /// Whether the means of E_L and of κ|∇f|² + W agree to within a scale, as they must unless the
+  /// walkers are frozen or have fallen into a false peak of u.
+  [[nodiscard]] bool consistent(double energy, double bounded_energy, double scale) const;
 
  private:
   struct Round {
@@ -87,6 +90,8 @@ class Trainer {
   [[nodiscard]] double round_cost(double parameters) const;
   [[nodiscard]] Damping damping() const;
   void begin_round();
+  /// Goes back to the best trial if a round shows that a step went wrong unseen.
+  bool recover(const Moments& moments);
   void finish_fit();
   void finish_check(std::optional<double> allowance);
   void adopt(Trial next, std::vector<Sample>& samples);

@@ -69,13 +69,13 @@ Validation::Validation(const Trial& trial, std::vector<Sample>& samples, bool wh
   }
 }
 
-std::optional<Validation::Step> Validation::best_step(const Fit& fit, double ridge) {
+std::optional<Validation::Step> Validation::best_step(const Fit& fit, double ridge, double negligible) {
   const bool linear = trial_.trained().wiring().particles.count == 0;
   // An eigenvector has no shorter step, and particles do better with more damping.
   const int halvings = linear && trial_.role != Trial::Role::kExcited ? 3 : 1;
   int retreats = 0;
   for (int attempt = 0; attempt < (linear ? 1 : 2) * kRidgeAttempts; ++attempt) {
-    Trial full = fit.solve(ridge);
+    Trial full = fit.solve(ridge, attempt == 0 ? negligible : 0);
     agree_on(full, ranks_);
     for (int halving = 0; halving < halvings; ++halving, ++retreats) {
       if (auto step = judge(halving == 0 ? full : part_way(trial_, full, std::ldexp(1, -halving)))) {
@@ -106,9 +106,9 @@ std::optional<Validation::Step> Validation::judge(Trial next) {
   // Under fixed weights a short step always lowers the variance; the slack is for noise. New Ritz
   // vectors may be other states than the old, and worse for having just been found.
   const bool excited = next.role == Trial::Role::kExcited;
-  const double slack = excited ? 30 : next.trained().wiring().particles.count > 0 ? knob("PSLACK", 1.05) : 1.5;
+  const double slack = excited ? 30 : next.trained().wiring().particles.count > 0 ? knob("PSLACK", 1.2) : 1.5;
   const double gain = fixed.variance() / before_.variance();
-  bool harmless = gain <= slack || (excited && before_.variance(0) == before_.variance() && std::isfinite(gain));
+  bool harmless = gain <= slack || (excited && trial_.energies.front() == trial_.energies.back() && std::isfinite(fixed.variance()));
   if (whole_window_ && next.role == Trial::Role::kGround) {
     // A new peak of u must pay for itself: it is a well being found, or else an artefact.
     const double fall = before_.bounded_energy() - after.bounded_energy();

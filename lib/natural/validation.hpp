@@ -24,7 +24,7 @@ class Validation {
   };
 
   /// The boldest step of the fit that does no harm, if there is one.
-  [[nodiscard]] std::optional<Step> best_step(const Fit& fit, double ridge);
+  [[nodiscard]] std::optional<Step> best_step(const Fit& fit, double ridge, double negligible);
 
  private:
   [[nodiscard]] std::optional<Step> judge(Trial next);
