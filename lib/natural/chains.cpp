@@ -18,7 +18,7 @@ constexpr std::size_t kSettlingMoves = 3;
 
 /// Tails and barriers are seldom visited under u², and so badly fitted; a flatter power helps.
 double flattened_power(std::size_t dimension) {
-  return 1 - std::sqrt(1 - std::pow(kEffectiveShare, 2 / static_cast<double>(dimension)));
+  return 1 - std::sqrt(1 - std::pow(knob("ESS", 0.7), 2 / static_cast<double>(dimension)));
 }
 
 /// The walkers follow an earlier, smaller network, and weights make up the difference: a move
@@ -54,7 +54,7 @@ class Chains final : public Sampler {
     constexpr double kMostLeaps = 16;
     const std::vector<double> changes = log_weights(logarithm, power_, power_);
     const double drift = deviation(changes) / (2 * power_);
-    const bool stale = !(drift < kGuideTolerance);
+    const bool stale = !(drift < knob("GUIDE", 0.18));
     if (stale) {
       place(logarithm, resample(walkers_.points(), changes, size_, ranks_).points);
     } else if (logarithm.wiring().cost <= walkers_.guide().wiring().cost) {

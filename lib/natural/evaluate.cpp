@@ -48,32 +48,34 @@ HWY_INLINE Vec add_run(Vectors values, Vectors adjoints, const std::uint32_t* in
   return sum;
 }
 
-void add_terms(const Network& network, const Tile& tile, bool laplacian, Sums& sums) {
+HWY_FLATTEN Vec add_site_terms(const Network& network, Vectors values, Vectors adjoints) {
   const Wiring& wiring = network.wiring();
-  Vec value = sums.value;
-  for (std::size_t p = 0; p < wiring.terms.size(); ++p) {
+  // Vector stores may alias anything, so the tables are read through local pointers.
+  const std::uint32_t* first_run = wiring.first_run.data();
+  const std::uint32_t* inputs = wiring.inputs.data();
+  const Wiring::Run* runs = wiring.runs.data();
+  const double* parameters = network.parameters.data();
+  Vec sum = all(0);
+  each_site_term(wiring, [&](auto order, std::size_t p) {
+    const Vec coefficient = all(parameters[p]);
+    for (const Wiring::Run run : std::span(runs + first_run[p], runs + first_run[p + 1])) {
+      sum += add_run<order>(values, adjoints, inputs + run.first, run.repeats, coefficient);
+    }
+  });
+  return sum;
+}
+
+void add_pooled_terms(const Network& network, const Tile& tile, bool laplacian, Sums& sums) {
+  const Wiring& wiring = network.wiring();
+  for (const std::size_t p : wiring.pooled_terms) {
     const Vec coefficient = all(network.parameters[p]);
-    for (std::size_t r = wiring.first_run[p]; r < wiring.first_run[p + 1]; ++r) {
-      const Wiring::Run run = wiring.runs[r];
-      const std::uint32_t* inputs = wiring.inputs.data() + run.first;
-      if (wiring.terms[p].kind != Term::Kind::kPooled) {
-        with_order(run.order, [&](auto order) {
-          value += add_run<order>(tile.value, tile.adjoint, inputs, run.repeats, coefficient);
-        });
-        continue;
-      }
-      const PooledProduct product(tile, inputs, run.order);
-      value = hn::MulAdd(coefficient, product.after[0], value);
-      for (std::size_t a = 0; a < run.order; ++a) {
-        tile.adjoint.add_product(tile.first_pooled + inputs[a], coefficient * product.before[a],
-                                 product.after[a + 1]);
-      }
-      if (laplacian) {
-        sums.laplacian += coefficient * product.cross_terms(tile, inputs, run.order);
-      }
+    const PooledProduct product(tile, wiring, p);
+    sums.value = hn::MulAdd(coefficient, product.value(), sums.value);
+    product.add_partials(coefficient, tile.adjoint);
+    if (laplacian) {
+      sums.laplacian = hn::MulAdd(coefficient, product.cross_terms(), sums.laplacian);
     }
   }
-  sums.value = value;
 }
 
 void add_particle(const Network& network, std::size_t index, bool mirrored, const Tile& tile,
@@ -121,8 +123,8 @@ void evaluate_tiles(const Network& network, const Points& points, bool laplacian
       tile.pool_metric();
     }
     tile.adjoint.clear(tile.inputs);
-    Sums sums{all(network.offset), all(0)};
-    add_terms(network, tile, laplacian, sums);
+    Sums sums{all(network.offset) + add_site_terms(network, tile.value, tile.adjoint), all(0)};
+    add_pooled_terms(network, tile, laplacian, sums);
     for (std::size_t index = 0; index < network.wiring().particles.count; ++index) {
       add_particle(network, index, false, tile, laplacian, sums);
       if (tile.basis.symmetry.mirror) {

@@ -11,7 +11,7 @@ std::size_t block_size(const Trial& trial, std::size_t parameters) {
   constexpr std::size_t kLargestDense = 3200;
   constexpr std::size_t kBlock = 480;
   // Among very many unlike coordinates, distant ones barely interact.
-  constexpr std::size_t kManyClasses = 100;
+  constexpr std::size_t kManyClasses = 24;
   const bool spread_out = trial.trained().basis().axes.size() > kManyClasses;
   if (trial.role == Trial::Role::kExcited || parameters <= (spread_out ? 2 * kBlock : kLargestDense)) {
     return parameters;
@@ -24,10 +24,14 @@ std::vector<double> ridge_weights(const Network& network, bool whole_window) {
   std::vector<double> weights(network.parameters.size(), 1);
   for (std::size_t p = 0; p < network.terms().size(); ++p) {
     double reach = 1;
+    double farthest = 1;
     for (const Factor factor : network.terms()[p].factors()) {
-      reach *= network.basis().axis(factor.site).reach(factor.feature);
+      const double own = network.basis().axis(factor.site).reach(factor.feature);
+      reach *= own;
+      farthest = std::max(farthest, own);
     }
-    weights[p] = network.wiring().copies[p] * (whole_window ? reach : std::pow(reach, knob("REACH", 0.3)));
+    weights[p] = network.wiring().copies[p] *
+                 (whole_window ? reach : farthest * std::pow(reach / farthest, knob("REACH", 0.3)));
   }
   return weights;
 }

@@ -54,23 +54,26 @@ HWY_INLINE void add_run(Vectors values, Vectors generators, const std::uint32_t*
   }
 }
 
-template <bool kGenerator>
-HWY_INLINE Column term_column(const Wiring& wiring, std::size_t p, const Tile& tile) {
-  const bool pooled = wiring.terms[p].kind == Term::Kind::kPooled;
-  const std::size_t base = pooled ? tile.first_pooled : 0;
-  Column sum{all(0), all(0)};
-  for (std::size_t r = wiring.first_run[p]; r < wiring.first_run[p + 1]; ++r) {
-    const Wiring::Run run = wiring.runs[r];
-    const std::uint32_t* inputs = wiring.inputs.data() + run.first;
-    with_order(run.order, [&](auto order) {
-      add_run<kGenerator, order>(tile.value.from(base), tile.second.from(base), inputs, run.repeats,
-                                 sum);
-    });
-    if (kGenerator && pooled) {
-      sum.generator -= PooledProduct(tile, inputs, run.order).cross_terms(tile, inputs, run.order);
+/// Calls visit(p, column) for every term. Without kGenerator, the columns have values only.
+template <bool kGenerator, class Visit>
+HWY_FLATTEN void each_term_column(const Wiring& wiring, const Tile& tile, Visit visit) {
+  // Vector stores may alias anything, so the tables are read through local pointers.
+  const std::uint32_t* first_run = wiring.first_run.data();
+  const std::uint32_t* inputs = wiring.inputs.data();
+  const Wiring::Run* runs = wiring.runs.data();
+  const Vectors values = tile.value;
+  const Vectors generators = tile.second;
+  each_site_term(wiring, [&](auto order, std::size_t p) {
+    Column sum{all(0), all(0)};
+    for (const Wiring::Run run : std::span(runs + first_run[p], runs + first_run[p + 1])) {
+      add_run<kGenerator, order>(values, generators, inputs + run.first, run.repeats, sum);
     }
+    visit(p, sum);
+  });
+  for (const std::size_t p : wiring.pooled_terms) {
+    const PooledProduct product(tile, wiring, p);
+    visit(p, Column{product.value(), kGenerator ? product.along(generators) - product.cross_terms() : all(0)});
   }
-  return sum;
 }
 
 /// Writes the blends of columns for one tile.
@@ -137,9 +140,9 @@ void blend_tiles(const Network& network, const Points& points, const Points& dri
     tile.pool_metric();
     apply_generator(tile, drift, column);
     const Blender blender(blend, column, target, test, trial);
-    for (std::size_t p = 0; p < wiring.terms.size(); ++p) {
-      blender.write(p, term_column<true>(wiring, p, tile), false);
-    }
+    each_term_column<true>(wiring, tile, [blender](std::size_t p, const Column& term) {
+      blender.write(p, term, false);
+    });
     for (std::size_t index = 0; index < wiring.particles.count; ++index) {
       write_particle(network, index, false, tile, blender);
       if (tile.basis.symmetry.mirror) {
@@ -158,13 +161,18 @@ void correlate_tiles(const Network& network, const Points& points, const Matrix<
   const Vectors lanes(storage.data());
   for (std::size_t column = 0; column < points.columns(); column += kWidth) {
     tile.read(points, column);
-    for (std::size_t p = 0; p < wiring.terms.size(); ++p) {
-      const Vec value = term_column<false>(wiring, p, tile).value;
-      for (std::size_t row = 0; row < each; ++row) {
-        lanes.add_product(p * each + row, row + kSquareRows < each ? value : value * value,
-                          load(weights.data(row) + column));
+    const double* first_row = weights.data() + column;
+    const std::size_t stride = weights.stride();
+    each_term_column<false>(wiring, tile, [=](std::size_t p, const Column& term) {
+      const auto add = [&](std::size_t row, Vec value) {
+        lanes.add_product(p * each + row, value, load(first_row + row * stride));
+      };
+      for (std::size_t row = 0; row + kSquareRows < each; ++row) {
+        add(row, term.value);
       }
-    }
+      add(each - 2, term.value * term.value);
+      add(each - 1, term.value * term.value);
+    });
   }
   for (std::size_t p = 0; p < wiring.terms.size(); ++p) {
     for (std::size_t row = 0; row < each; ++row) {

@@ -27,6 +27,8 @@ constexpr auto kEntries = std::to_array<std::pair<const char*, double Ledger::*>
     {"noise", &Ledger::noise},
     {"fitted_samples", &Ledger::fitted_samples},
     {"caution", &Ledger::caution},
+    {"size_before", &Ledger::size_before},
+    {"terms_added", &Ledger::terms_added},
     {"oversampling", &Ledger::oversampling},
 });
 static_assert(kEntries.size() * sizeof(double) == sizeof(Ledger), "every entry is saved");

@@ -38,6 +38,9 @@ struct Ledger {
 
   /// Scales the ridge: it rises after a poor step and falls after a good one.
   double caution = 1;
+  /// The number of parameters before the last growth, and how many that added.
+  double size_before = 0;
+  double terms_added = 0;
   /// Samples a parameter in a fit.
   double oversampling = 8;
 };

@@ -77,6 +77,7 @@ Wiring::Wiring(const Basis& basis, std::vector<Term> all_terms, ParticleShape pa
     const bool pooled = term.kind == Term::Kind::kPooled;
     std::size_t& used = pooled ? pooled_features : site_features;
     first_run.push_back(static_cast<std::uint32_t>(runs.size()));
+    (pooled ? pooled_terms : by_order[term.order]).push_back(static_cast<std::uint32_t>(copies.size()));
     copies.push_back(0);
     for (const Image& image : images(term, basis.symmetry, dimension)) {
       runs.push_back({static_cast<std::uint32_t>(inputs.size()), term.order,
@@ -87,7 +88,7 @@ Wiring::Wiring(const Basis& basis, std::vector<Term> all_terms, ParticleShape pa
         inputs.push_back(static_cast<std::uint32_t>(input));
         used = std::max<std::size_t>(used, factor.feature + 1);
       }
-      cost += 12;
+      cost += 4;
     }
     cost += copies.back() * term.order * (pooled ? 4.0 * term.order : 5.0);
   }

@@ -62,6 +62,9 @@ struct Wiring {
   std::vector<std::uint32_t> inputs;
   std::vector<Run> runs;
   std::vector<std::uint32_t> first_run;  ///< Of each term, then the number of runs.
+  /// The terms that are not pooled, by order, so that the kernels' branches are predictable.
+  std::array<std::vector<std::uint32_t>, kHighestOrder + 1> by_order;
+  std::vector<std::uint32_t> pooled_terms;
   std::vector<double> copies;            ///< How many products each term sums.
   std::size_t site_features = 0;
   std::size_t pooled_features = 0;

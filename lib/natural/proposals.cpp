@@ -301,6 +301,14 @@ std::vector<Term> first_terms(const Basis& basis, const Couplings& couplings, st
   return terms;
 }
 
+std::vector<Term> coupled_pairs(const Basis& basis, const Couplings& couplings) {
+  Pool pool(basis);
+  for (const Support& pair : Graph(couplings, basis.dimension()).pairs(kMostSeedPairs)) {
+    offer_products({main_kind(basis.symmetry)}, pair, 1, 0, 1, pool);
+  }
+  return pool.ranked(nullptr);
+}
+
 std::vector<Term> candidate_terms(const Trial& trial, const Couplings& couplings, double work,
                                   Random random) {
   const Basis& basis = trial.trained().basis();

@@ -12,6 +12,10 @@ namespace barron::natural {
 [[nodiscard]] std::vector<Term> first_terms(const Basis& basis, const Couplings& couplings,
                                             std::size_t fewest = 0);
 
+/// The lowest product for each pair of coordinates that the field couples, up to a few thousand.
+/// Each may be too weak to stand out from the noise while all the others are missing.
+[[nodiscard]] std::vector<Term> coupled_pairs(const Basis& basis, const Couplings& couplings);
+
 /// Terms that the trial lacks: those that the couplings suggest, and near relatives of its own,
 /// the likeliest first, up to `work` arithmetic operations a point.
 [[nodiscard]] std::vector<Term> candidate_terms(const Trial& trial, const Couplings& couplings,

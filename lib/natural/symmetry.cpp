@@ -156,7 +156,7 @@ Symmetry find_symmetry(const Part& part, const Survey& survey, Random random) {
     symmetry.permutations = witnesses.permuting([](std::size_t i) { return i < 2 ? 1 - i : i; });
   }
   symmetry.translations = !symmetry.ring && is_chain(part, witnesses);
-  find_mirrors(part, survey, witnesses, symmetry);
+  if (!std::getenv("NOMIRROR")) find_mirrors(part, survey, witnesses, symmetry);
   return symmetry;
 }
 

@@ -260,47 +260,71 @@ class Neuron {
   bool mirrored_;
 };
 
-/// Calls `visit` with the order as a constant, so that loops over factors unroll.
+/// Calls visit(order, p) for each term p that is not pooled, with its order as a constant, so that
+/// loops over factors unroll.
 template <std::size_t kOrder = 0, class Visit>
-HWY_INLINE void with_order(std::size_t order, Visit visit) {
-  if (order == kOrder) {
-    visit(std::integral_constant<std::size_t, kOrder>());
-  } else if constexpr (kOrder < kHighestOrder) {
-    with_order<kOrder + 1>(order, visit);
+HWY_INLINE void each_site_term(const Wiring& wiring, Visit visit) {
+  for (const std::size_t p : wiring.by_order[kOrder]) {
+    visit(std::integral_constant<std::size_t, kOrder>(), p);
+  }
+  if constexpr (kOrder < kHighestOrder) {
+    each_site_term<kOrder + 1>(wiring, visit);
   }
 }
 
 /// The product of pooled inputs, whose factors share coordinates.
-struct PooledProduct {
-  PooledProduct(const Tile& tile, const std::uint32_t* features, std::size_t order) {
-    const Vectors y = tile.value.from(tile.first_pooled);
-    after[order] = all(1);
-    for (std::size_t a = order; a-- > 0;) {
-      after[a] = after[a + 1] * y[features[a]];
-    }
-    before[0] = all(1);
-    for (std::size_t a = 0; a < order; ++a) {
-      before[a + 1] = before[a] * y[features[a]];
+class PooledProduct {
+ public:
+  HWY_INLINE PooledProduct(const Tile& tile, const Wiring& wiring, std::size_t term)
+      : tile_(tile), order_(wiring.runs[wiring.first_run[term]].order) {
+    features_ = wiring.inputs.data() + wiring.runs[wiring.first_run[term]].first;
+    after_[order_] = before_[0] = all(1);
+    for (std::size_t a = 0; a < order_; ++a) {
+      before_[a + 1] = before_[a] * factor(a);
+      after_[order_ - a - 1] = after_[order_ - a] * factor(order_ - a - 1);
     }
   }
 
-  /// The part of the Laplacian that pairs of factors give.
-  [[nodiscard]] Vec cross_terms(const Tile& tile, const std::uint32_t* features,
-                                std::size_t order) const {
+  [[nodiscard]] Vec value() const { return after_[0]; }
+
+  /// Adds scale · ∂/∂y to an array over the inputs.
+  HWY_INLINE void add_partials(Vec scale, Vectors array) const {
+    for (std::size_t a = 0; a < order_; ++a) {
+      array.add_product(tile_.first_pooled + features_[a], scale * before_[a], after_[a + 1]);
+    }
+  }
+
+  /// Σ ∂/∂y · array.
+  [[nodiscard]] HWY_INLINE Vec along(Vectors array) const {
     Vec sum = all(0);
-    for (std::size_t a = 0; a + 1 < order; ++a) {
-      Vec others = before[a];
-      for (std::size_t b = a + 1; b < order; ++b) {
-        const Vec metric = tile.metric[features[a] * tile.pooled + features[b]];
-        sum = hn::MulAdd(metric * after[b + 1], others, sum);
-        others *= tile.value[tile.first_pooled + features[b]];
+    for (std::size_t a = 0; a < order_; ++a) {
+      sum = hn::MulAdd(array[tile_.first_pooled + features_[a]] * before_[a], after_[a + 1], sum);
+    }
+    return sum;
+  }
+
+  /// The part of the Laplacian that pairs of factors give.
+  [[nodiscard]] HWY_INLINE Vec cross_terms() const {
+    Vec sum = all(0);
+    for (std::size_t a = 0; a + 1 < order_; ++a) {
+      Vec others = before_[a];
+      for (std::size_t b = a + 1; b < order_; ++b) {
+        const Vec metric = tile_.metric[features_[a] * tile_.pooled + features_[b]];
+        sum = hn::MulAdd(metric * after_[b + 1], others, sum);
+        others *= factor(b);
       }
     }
     return sum + sum;
   }
 
-  std::array<Vec, kHighestOrder + 1> before;  ///< The product of the factors before a.
-  std::array<Vec, kHighestOrder + 1> after;   ///< The product of the factors from a on.
+ private:
+  [[nodiscard]] Vec factor(std::size_t a) const { return tile_.value[tile_.first_pooled + features_[a]]; }
+
+  const Tile& tile_;
+  std::size_t order_;
+  const std::uint32_t* features_;
+  std::array<Vec, kHighestOrder + 1> before_;  ///< The product of the factors before a.
+  std::array<Vec, kHighestOrder + 1> after_;   ///< The product of the factors from a on.
 };
 
 }  // namespace barron::natural::HWY_NAMESPACE

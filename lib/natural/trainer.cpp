@@ -16,7 +16,7 @@ using Role = Trial::Role;
 
 enum Stream : std::uint64_t { kSampler, kCandidates, kParticles };
 
-constexpr double kMostOversampling = 128;
+constexpr double kMostOversampling = 400;
 constexpr double kMostIdleChecks = 6;
 /// A check this much worse than the best one means that a step went wrong unseen.
 constexpr double kSetback = 30;
@@ -335,7 +335,7 @@ void Trainer::finish_fit() {
   const double ridge = std::max(knob("RIDGE", 1e-2) * ledger_.caution * before / used.crossover, 1e-14 * used.crossover);
   // The error should fall as a power of the size, which tells what one more term is worth.
   const bool prunes = ledger_.growing > 0 && ledger_.fits_since_check == 0 && !workshop_->part.few();
-  const double negligible = prunes ? knob("OBS", 0.3) * before * (1 / ledger_.excitation + 1 / used.crossover) / parameter_count(trial_) : 0;
+  const double negligible = prunes ? knob("OBS", 3) * before * (1 / ledger_.excitation + 1 / used.crossover) / round_->moments.effective_count() : 0;
   std::vector<Sample> samples = draw_for_validation();
   const std::optional<Validation::Step> step =
       Validation(trial_, samples, used.whole_window, ranks).best_step(*round_->fit, ridge, negligible);
@@ -376,7 +376,7 @@ void Trainer::finish_check(std::optional<double> allowance) {
   ledger_.fits_since_check = 0;
   const double variance = moments.variance();
   if (knob("TRACE", 0) > 0 && ranks.rank() == 0)
-    std::fprintf(stderr, "check t=%.2f P=%zu var %.2e exc %.1f bias %.1e E=%.10f ess %.0f/%.0f cost %.0f cand %.0f sampler %.0f feat %zu\n", clock() * 1e-6, trial_.trained().parameters.size(), variance, round_->audition->excitation(), variance / round_->audition->excitation(), trial_.energies[trial_.wanted - 1] + moments.correction(trial_.wanted - 1), moments.effective_count(), moments.count(), trial_.cost(), round_->audition->cost(), sampler_->cost(trial_.envelope), std::max(trial_.trained().wiring().site_features, trial_.trained().wiring().pooled_features));
+    std::fprintf(stderr, "check t=%.2f P=%zu var %.2e exc %.1f bias %.1e E=%.10f ess %.0f/%.0f cost %.0f cand %.0f sampler %.0f feat %zu over %.0f\n", clock() * 1e-6, trial_.trained().parameters.size(), variance, round_->audition->excitation(), variance / round_->audition->excitation(), trial_.energies[trial_.wanted - 1] + moments.correction(trial_.wanted - 1), moments.effective_count(), moments.count(), trial_.cost(), round_->audition->cost(), sampler_->cost(trial_.envelope), std::max(trial_.trained().wiring().site_features, trial_.trained().wiring().pooled_features), ledger_.oversampling);
   if (recover(moments)) {
     round_->marginals.reset();
     return;
@@ -433,12 +433,22 @@ void Trainer::grow(std::optional<double> allowance) {
   const bool fixed_width = workshop_->settings.particles.has_value();
   const std::size_t own = trial_.trained().terms().size();
   trial_ = round_->audition->grown(negligible, fixed_width ? std::max(terms, std::min(own + own / 4, std::size_t{2000})) : terms);
+  if (ledger_.size_before == 0 && trial_.role != Role::kExcited) {
+    trial_.trained() = trial_.trained().extended(coupled_pairs(trial_.trained().basis(), workshop_->couplings),
+                                                 trial_.trained().wiring().particles);
+  }
   if (shape.count > trial_.trained().wiring().particles.count) {
     trial_.trained() = with_particles(trial_.trained(), shape, random_.stream(kParticles));
   }
-  if (static_cast<double>(before) >= most_parameters(trial_) - 1 && ledger_.oversampling <= kMostOversampling) {
-    ledger_.oversampling *= 1.5;
+  // Terms that were added only to be pruned show that noise is choosing them.
+  const double kept_share = (static_cast<double>(before) - ledger_.size_before) / ledger_.terms_added;
+  if (ledger_.terms_added < 1 || kept_share < knob("KEPT", 0.5)) {
+    ledger_.oversampling *= ledger_.checks > 1 && ledger_.oversampling <= kMostOversampling ? 1.3 : 1;
+  } else if (kept_share > knob("KEPT", 0.5) + 0.2) {
+    ledger_.oversampling = std::max(ledger_.oversampling / 1.2, knob("OVER", 20));
   }
+  ledger_.size_before = static_cast<double>(before);
+  ledger_.terms_added = parameter_count(trial_) - ledger_.size_before;
 }
 
 }  // namespace barron::natural
