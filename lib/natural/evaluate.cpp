@@ -6,77 +6,11 @@
 #define HWY_TARGET_INCLUDE "natural/evaluate.cpp"
 #include <hwy/foreach_target.h>
 
-#include "natural/tile-inl.hpp"
+#include "natural/layer-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace barron::natural::HWY_NAMESPACE {
 namespace {
-
-/// The value, and the part of the Laplacian that is not linear in ∂F/∂y.
-struct Sums {
-  Vec value;
-  Vec laplacian;
-};
-
-/// Factors on distinct coordinates have no cross terms, so one backward pass gives everything.
-template <std::size_t kOrder>
-HWY_INLINE Vec add_run(Vectors values, Vectors adjoints, const std::uint32_t* inputs,
-                       std::size_t repeats, Vec coefficient) {
-  std::array<std::size_t, kOrder> first{};
-#pragma GCC unroll 12
-  for (std::size_t a = 0; a < kOrder; ++a) {
-    first[a] = inputs[a];
-  }
-  Vec sum = all(0);
-  for (std::size_t shift = 0; shift < repeats; ++shift) {
-    std::array<Vec, kOrder> y;
-    std::array<Vec, kOrder + 1> before;
-    before[0] = coefficient;
-#pragma GCC unroll 12
-    for (std::size_t a = 0; a < kOrder; ++a) {
-      y[a] = values[first[a] + shift];
-      before[a + 1] = before[a] * y[a];
-    }
-    sum += before[kOrder];
-    Vec after = all(1);
-#pragma GCC unroll 12
-    for (std::size_t a = kOrder; a > 0; --a) {
-      adjoints.add_product(first[a - 1] + shift, before[a - 1], after);
-      after *= y[a - 1];
-    }
-  }
-  return sum;
-}
-
-HWY_FLATTEN Vec add_site_terms(const Network& network, Vectors values, Vectors adjoints) {
-  const Wiring& wiring = network.wiring();
-  // Vector stores may alias anything, so the tables are read through local pointers.
-  const std::uint32_t* first_run = wiring.first_run.data();
-  const std::uint32_t* inputs = wiring.inputs.data();
-  const Wiring::Run* runs = wiring.runs.data();
-  const double* parameters = network.parameters.data();
-  Vec sum = all(0);
-  each_site_term(wiring, [&](auto order, std::size_t p) {
-    const Vec coefficient = all(parameters[p]);
-    for (const Wiring::Run run : std::span(runs + first_run[p], runs + first_run[p + 1])) {
-      sum += add_run<order>(values, adjoints, inputs + run.first, run.repeats, coefficient);
-    }
-  });
-  return sum;
-}
-
-void add_pooled_terms(const Network& network, const Tile& tile, bool laplacian, Sums& sums) {
-  const Wiring& wiring = network.wiring();
-  for (const std::size_t p : wiring.pooled_terms) {
-    const Vec coefficient = all(network.parameters[p]);
-    const PooledProduct product(tile, wiring, p);
-    sums.value = hn::MulAdd(coefficient, product.value(), sums.value);
-    product.add_partials(coefficient, tile.adjoint);
-    if (laplacian) {
-      sums.laplacian = hn::MulAdd(coefficient, product.cross_terms(), sums.laplacian);
-    }
-  }
-}
 
 void add_particle(const Network& network, std::size_t index, bool mirrored, const Tile& tile,
                   bool laplacian, Sums& sums) {
@@ -93,29 +27,10 @@ void add_particle(const Network& network, std::size_t index, bool mirrored, cons
   }
 }
 
-/// The chain rule from the inputs back to the coordinates.
-void pull_back(const Tile& tile, Vec laplacian, std::size_t column, Jet& jet) {
-  for (std::size_t site = 0; site < tile.dimension; ++site) {
-    Vec slope = all(0);
-    Vec second = all(0);
-    for (std::size_t k = 0; k < tile.features; ++k) {
-      const std::size_t input = k * tile.dimension + site;
-      Vec adjoint = tile.adjoint[input];
-      if (k < tile.pooled) {
-        adjoint = hn::MulAdd(all(tile.pooling), tile.adjoint[tile.first_pooled + k], adjoint);
-      }
-      slope = hn::MulAdd(adjoint, tile.slope[input], slope);
-      second = hn::MulAdd(adjoint, tile.second[input], second);
-    }
-    store(slope, jet.gradient.data(site) + column);
-    laplacian += second;
-  }
-  store(laplacian, jet.laplacian.data() + column);
-}
-
 }  // namespace
 
 void evaluate_tiles(const Network& network, const Points& points, bool laplacian, Jet& jet) {
+  const Wiring& wiring = network.wiring();
   Tile tile(network);
   for (std::size_t column = 0; column < points.columns(); column += kWidth) {
     tile.read(points, column);
@@ -123,16 +38,28 @@ void evaluate_tiles(const Network& network, const Points& points, bool laplacian
       tile.pool_metric();
     }
     tile.adjoint.clear(tile.inputs);
-    Sums sums{all(network.offset) + add_site_terms(network, tile.value, tile.adjoint), all(0)};
-    add_pooled_terms(network, tile, laplacian, sums);
-    for (std::size_t index = 0; index < network.wiring().particles.count; ++index) {
+    Sums sums{all(network.offset), all(0)};
+    if (wiring.gated.size > 0) {
+      const Gate gate(network, tile, laplacian);
+      sums = {sums.value + gate.log_cosh(), gate.h * gate.cross_terms + gate.dh * gate.square};
+      store(gate.h, jet.gate.data() + column);
+      for (std::size_t input = 0; input < tile.inputs; ++input) {
+        tile.adjoint.set(input, gate.h * tile.adjoint[input]);
+      }
+    }
+    add_layer(network, wiring.direct, tile, laplacian, sums);
+    for (std::size_t index = 0; index < wiring.particles.count; ++index) {
       add_particle(network, index, false, tile, laplacian, sums);
       if (tile.basis.symmetry.mirror) {
         add_particle(network, index, true, tile, laplacian, sums);
       }
     }
+    for (std::size_t site = 0; site < tile.dimension; ++site) {
+      store(tile.pull_back(site, tile.slope), jet.gradient.data(site) + column);
+      sums.laplacian += laplacian ? tile.pull_back(site, tile.second) : all(0);
+    }
     store(sums.value, jet.value.data() + column);
-    pull_back(tile, sums.laplacian, column, jet);
+    store(sums.laplacian, jet.laplacian.data() + column);
   }
 }
 
@@ -162,6 +89,7 @@ HWY_EXPORT(add_wall);
 
 void evaluate(const Network& network, const Points& points, Derivatives wanted, Jet& jet) {
   jet.value.resize(points.stride());
+  jet.gate.resize(points.stride());
   jet.laplacian.resize(points.stride());
   if (jet.gradient.rows() != points.rows() || jet.gradient.columns() != points.columns()) {
     jet.gradient.reset(points.rows(), points.columns());

@@ -224,6 +224,10 @@ Network first_network(const std::shared_ptr<const Basis>& basis, const Couplings
       const Factor factor = term.slots[0];
       network.parameters[p] = pooling * fits[basis->symmetry.class_of(factor.site, dimension)][factor.feature];
     }
+    // At Z = 0 the gate has no gradient, so Z starts as the coordinates' standardised sum.
+    if (term.order == 1 && term.slots[0].feature == 0 && basis->symmetry.two_images) {
+      network.parameters[p] = knob("Z0", 0.7) * pooling / std::sqrt(dimension);
+    }
   }
   return network;
 }
@@ -249,14 +253,20 @@ std::shared_ptr<const Basis> frame_well(const Part& part, const Terrain& terrain
     const double offset = well.centre[site] - well.centre[terrain.symmetry.class_of(site, part.dimension())];
     symmetry = std::abs(offset) < well.widths[site] ? symmetry : Symmetry();
   }
-  symmetry.mirror = false;
+  symmetry.mirror = symmetry.two_images = false;
   symmetry.own_mirror.clear();
   return gaussian_basis(part, terrain, symmetry, ranges, true);
+}
+
+bool wants_two_images(const Part& part, const Marginals& marginals) {
+  const Symmetry& symmetry = marginals.basis().symmetry;
+  return !part.few() && !symmetry.two_images && symmetry.own_mirror.empty() && marginals.two_wells();
 }
 
 std::shared_ptr<const Basis> frame_marginals(const Part& part, const Terrain& terrain,
                                              const Marginals& marginals) {
   Basis basis{marginals.basis().symmetry, {}, part.kinetic};
+  basis.symmetry.two_images = basis.symmetry.two_images || wants_two_images(part, marginals);
   for (std::size_t site = 0; site < marginals.basis().axes.size(); ++site) {
     Interval wanted{far_end(marginals, site, 0, part.few()), far_end(marginals, site, 1, part.few())};
     Frame frame = frame_over(part, terrain, basis.symmetry, site, wanted);

@@ -37,6 +37,9 @@ struct Terrain {
 [[nodiscard]] std::shared_ptr<const Basis> frame_well(const Part& part, const Terrain& terrain,
                                                       const Well& well);
 
+/// Whether the state has turned out to have two mirror-image wells, which its basis ignores.
+[[nodiscard]] bool wants_two_images(const Part& part, const Marginals& marginals);
+
 /// Windows and features that suit the marginals found.
 [[nodiscard]] std::shared_ptr<const Basis> frame_marginals(const Part& part, const Terrain& terrain,
                                                            const Marginals& marginals);

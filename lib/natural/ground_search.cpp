@@ -132,7 +132,7 @@ Trainer GroundSearch::fresh_trainer(const std::shared_ptr<const Basis>& basis) {
   trial.envelope = first_network(basis, workshop_->couplings);
   if (knob("TRACE", 0) > 0 && workshop_->ranks.rank() == 0) {
     const Frame& f = basis->frame(0);
-    std::fprintf(stderr, "frame [%g, %g] ends %d %d focus %g %g spread %g wells %zu Eg %g sym p%d t%d r%d v%d m%d\n", f.window.low, f.window.high, (int)f.ends[0], (int)f.ends[1], f.focus, f.focus_width, basis->axis(0).spread(), terrain_->survey.wells.size(), terrain_->survey.wells[0].energy, basis->symmetry.permutations, basis->symmetry.translations, basis->symmetry.ring, basis->symmetry.reversal, basis->symmetry.mirror);
+    std::fprintf(stderr, "frame [%g, %g] ends %d %d focus %g %g spread %g wells %zu Eg %g sym p%d t%d r%d v%d m%d two%d\n", f.window.low, f.window.high, (int)f.ends[0], (int)f.ends[1], f.focus, f.focus_width, basis->axis(0).spread(), terrain_->survey.wells.size(), terrain_->survey.wells[0].energy, basis->symmetry.permutations, basis->symmetry.translations, basis->symmetry.ring, basis->symmetry.reversal, basis->symmetry.mirror, basis->symmetry.two_images);
   }
   return {*workshop_, std::move(trial), random_, trainers_made_++};
 }
@@ -166,9 +166,10 @@ void GroundSearch::reframe(Contender& contender, const Marginals& marginals) {
   // A pilot's tails are rough. Later, a cut must not be what limits the accuracy.
   const bool leans = pilot ? leans_on_window(trainer, 1e-6)
                            : leans_on_window(trainer, 1e-11) && trainer.ledger().truncation > trainer.bias();
-  if ((pilot || leans) && contender.framings < kMostFramings) {
+  const bool splits = wants_two_images(workshop_->part, marginals);
+  if ((pilot || leans || splits) && contender.framings < kMostFramings) {
     const std::shared_ptr<const Basis> basis = frame_marginals(workshop_->part, *terrain_, marginals);
-    if (contender.framings == 0 || leans ||
+    if (contender.framings == 0 || leans || splits ||
         (much_narrower(*basis, marginals.basis()) && 2 * contender.framings < kMostFramings)) {
       contender = {fresh_trainer(basis), contender.framings + 1};
       return;

@@ -65,7 +65,7 @@ void Audition::add(const Sample& sample) {
       weights(levels + 2, k) += std::pow(weights(level + 1, k), 2);
     }
   }
-  correlate_terms(terms_, sample.batch.points, weights, sums_);
+  correlate_terms(terms_, sample.batch.points, sample.envelope, weights, sums_);
 }
 
 void Audition::reduce(const Moments& moments, Communicator ranks) {

@@ -6,7 +6,7 @@
 #define HWY_TARGET_INCLUDE "natural/jacobian.cpp"
 #include <hwy/foreach_target.h>
 
-#include "natural/tile-inl.hpp"
+#include "natural/layer-inl.hpp"
 
 // Everything follows from  L(fg) = f Lg + g Lf - 2Γ(f, g)  and  Lσ(z) = σ' Lz - σ'' Γ(z, z).
 
@@ -32,7 +32,7 @@ void apply_generator(const Tile& tile, const Points& drift, std::size_t column) 
 }
 
 template <bool kGenerator, std::size_t kOrder>
-HWY_INLINE void add_run(Vectors values, Vectors generators, const std::uint32_t* inputs,
+HWY_INLINE void add_columns(Vectors values, Vectors generators, const std::uint32_t* inputs,
                         std::size_t repeats, Column& sum) {
   if constexpr (kOrder == 0) {
     sum.value += all(1);
@@ -56,21 +56,21 @@ HWY_INLINE void add_run(Vectors values, Vectors generators, const std::uint32_t*
 
 /// Calls visit(p, column) for every term. Without kGenerator, the columns have values only.
 template <bool kGenerator, class Visit>
-HWY_FLATTEN void each_term_column(const Wiring& wiring, const Tile& tile, Visit visit) {
+HWY_FLATTEN void each_term_column(const Wiring& wiring, const Wiring::Layer& layer, const Tile& tile, Visit visit) {
   // Vector stores may alias anything, so the tables are read through local pointers.
   const std::uint32_t* first_run = wiring.first_run.data();
   const std::uint32_t* inputs = wiring.inputs.data();
   const Wiring::Run* runs = wiring.runs.data();
   const Vectors values = tile.value;
   const Vectors generators = tile.second;
-  each_site_term(wiring, [&](auto order, std::size_t p) {
+  each_site_term(layer, [&](auto order, std::size_t p) {
     Column sum{all(0), all(0)};
     for (const Wiring::Run run : std::span(runs + first_run[p], runs + first_run[p + 1])) {
-      add_run<kGenerator, order>(values, generators, inputs + run.first, run.repeats, sum);
+      add_columns<kGenerator, order>(values, generators, inputs + run.first, run.repeats, sum);
     }
     visit(p, sum);
   });
-  for (const std::size_t p : wiring.pooled_terms) {
+  for (const std::size_t p : layer.pooled) {
     const PooledProduct product(tile, wiring, p);
     visit(p, Column{product.value(), kGenerator ? product.along(generators) - product.cross_terms() : all(0)});
   }
@@ -128,6 +128,29 @@ void write_particle(const Network& network, std::size_t index, bool mirrored, co
   });
 }
 
+/// The columns of h T for the gated terms T. Overwrites the tile's Ly and metric.
+void write_gated(const Network& network, const Tile& tile, const Blender& blender) {
+  tile.adjoint.clear(tile.inputs);
+  const Gate gate(network, tile, true);
+  Vec generator = hn::Neg(gate.cross_terms);
+  for (std::size_t site = 0; site < tile.dimension; ++site) {
+    generator += tile.pull_back(site, tile.second);
+    // h L - 2Γ(h, ·) obeys the product rule as L does, so the usual pass gives it.
+    const Vec push = all(-2 * tile.basis.kinetic[site]) * gate.dh * tile.pull_back(site, tile.slope);
+    for (std::size_t input = site; input < tile.first_pooled; input += tile.dimension) {
+      tile.second.set(input, hn::MulAdd(push, tile.slope[input], gate.h * tile.second[input]));
+    }
+  }
+  tile.pool(tile.second);
+  for (std::size_t entry = 0; entry < tile.pooled * tile.pooled; ++entry) {
+    tile.metric.set(entry, gate.h * tile.metric[entry]);
+  }
+  const Column factor{gate.h, gate.dh * hn::MulAdd(gate.h + gate.h, gate.square, generator)};
+  each_term_column<true>(network.wiring(), network.wiring().gated, tile, [=](std::size_t p, const Column& term) {
+    blender.write(p, {factor.value * term.value, hn::MulAdd(factor.generator, term.value, term.generator)}, false);
+  });
+}
+
 }  // namespace
 
 void blend_tiles(const Network& network, const Points& points, const Points& drift,
@@ -140,7 +163,7 @@ void blend_tiles(const Network& network, const Points& points, const Points& dri
     tile.pool_metric();
     apply_generator(tile, drift, column);
     const Blender blender(blend, column, target, test, trial);
-    each_term_column<true>(wiring, tile, [blender](std::size_t p, const Column& term) {
+    each_term_column<true>(wiring, wiring.direct, tile, [blender](std::size_t p, const Column& term) {
       blender.write(p, term, false);
     });
     for (std::size_t index = 0; index < wiring.particles.count; ++index) {
@@ -149,10 +172,13 @@ void blend_tiles(const Network& network, const Points& points, const Points& dri
         write_particle(network, index, true, tile, blender);
       }
     }
+    if (wiring.gated.size > 0) {
+      write_gated(network, tile, blender);
+    }
   }
 }
 
-void correlate_tiles(const Network& network, const Points& points, const Matrix<double>& weights,
+void correlate_tiles(const Network& network, const Points& points, const double* gate, const Matrix<double>& weights,
                      Matrix<double>& sums) {
   const Wiring& wiring = network.wiring();
   const std::size_t each = weights.rows();
@@ -163,16 +189,20 @@ void correlate_tiles(const Network& network, const Points& points, const Matrix<
     tile.read(points, column);
     const double* first_row = weights.data() + column;
     const std::size_t stride = weights.stride();
-    each_term_column<false>(wiring, tile, [=](std::size_t p, const Column& term) {
-      const auto add = [&](std::size_t row, Vec value) {
-        lanes.add_product(p * each + row, value, load(first_row + row * stride));
-      };
-      for (std::size_t row = 0; row + kSquareRows < each; ++row) {
-        add(row, term.value);
-      }
-      add(each - 2, term.value * term.value);
-      add(each - 1, term.value * term.value);
-    });
+    for (const Wiring::Layer* layer : {&wiring.direct, &wiring.gated}) {
+      const Vec scale = layer == &wiring.gated ? load(gate + column) : all(1);
+      each_term_column<false>(wiring, *layer, tile, [=](std::size_t p, const Column& term) {
+        const auto add = [&](std::size_t row, Vec value) {
+          lanes.add_product(p * each + row, value, load(first_row + row * stride));
+        };
+        const Vec value = scale * term.value;
+        for (std::size_t row = 0; row + kSquareRows < each; ++row) {
+          add(row, value);
+        }
+        add(each - 2, value * value);
+        add(each - 1, value * value);
+      });
+    }
   }
   for (std::size_t p = 0; p < wiring.terms.size(); ++p) {
     for (std::size_t row = 0; row < each; ++row) {
@@ -200,9 +230,9 @@ void blend_jacobians(const Network& network, const Points& points, const Points&
   HWY_DYNAMIC_DISPATCH(blend_tiles)(network, points, drift, blend, range, test, trial);
 }
 
-void correlate_terms(const Network& network, const Points& points, const Matrix<double>& weights,
+void correlate_terms(const Network& network, const Points& points, const Jet& at, const Matrix<double>& weights,
                      Matrix<double>& sums) {
-  HWY_DYNAMIC_DISPATCH(correlate_tiles)(network, points, weights, sums);
+  HWY_DYNAMIC_DISPATCH(correlate_tiles)(network, points, at.gate.data(), weights, sums);
 }
 
 }  // namespace barron::natural

@@ -15,6 +15,7 @@ struct Jet {
   AlignedVector<double> value;
   Points gradient;
   AlignedVector<double> laplacian;  ///< Σ κ_i ∂_i², unless only the gradient was asked for.
+  AlignedVector<double> gate;       ///< tanh Z, if the network has gated terms.
 };
 
 enum class Derivatives { kGradient, kLaplacian };
@@ -38,8 +39,8 @@ void blend_jacobians(const Network& network, const Points& points, const Points&
 inline constexpr std::size_t kSquareRows = 2;
 
 /// For each term T_p, adds Σ_x weights(r, x) T_p(x), or the same of T_p², to sums(r, p). The padding
-/// of `weights` must be zero.
-void correlate_terms(const Network& network, const Points& points, const Matrix<double>& weights,
+/// of `weights` must be zero. A gated term is multiplied by the gate of the jet given.
+void correlate_terms(const Network& network, const Points& points, const Jet& at, const Matrix<double>& weights,
                      Matrix<double>& sums);
 
 }  // namespace barron::natural

@@ -38,10 +38,20 @@ void Marginals::add(const Sample& sample) {
       bins[static_cast<std::size_t>(std::clamp(position, 0.0, kBins - 1.0))] += weights[k];
     }
   }
+  std::vector<double> order(sample.size());
+  for (std::size_t site = 0; basis_->symmetry.mirror && site < dimension; ++site) {
+    std::ranges::transform(order, sample.batch.points.row(site), order.begin(),
+                           [&](double sum, double x) { return sum + x - basis_->symmetry.centres[site]; });
+  }
+  for (std::size_t k = 0; k < sample.size(); ++k) {
+    const double square = order[k] * order[k];
+    order_ = {order_[0] + weights[k], order_[1] + weights[k] * square, order_[2] + weights[k] * square * square};
+  }
 }
 
 void Marginals::reduce(Communicator ranks) {
   ranks.sum(bins_.storage());
+  ranks.sum(order_);
   for (std::size_t axis = 0; axis < bins_.rows(); ++axis) {
     const std::span<double> bins = bins_.row(axis);
     for (std::size_t bin = 0; basis_->symmetry.mirrored(axis) && bin < kBins / 2; ++bin) {
@@ -82,9 +92,15 @@ double Marginals::edge_mass(std::size_t axis, std::size_t side) const {
   return std::reduce(first, first + kEdgeBins);
 }
 
+bool Marginals::two_wells() const {
+  constexpr double kFlatKurtosis = 2.2;  // A Gaussian has 3, and two sharp peaks have 1.
+  return order_[2] * order_[0] < kFlatKurtosis * order_[1] * order_[1];
+}
+
 double Marginals::gap() const {
   constexpr std::size_t kMerged = 8;
   constexpr double kLeastMass = 1e-12;
+  constexpr double kTailMass = 2e-3;  // Stray samples beyond an empty bin are no second well.
   double slowest = 0;
   for (std::size_t axis = 0; axis < bins_.rows(); ++axis) {
     // The mean time to relax is ∫ F(1 - F) / (κρ) dx, for a density ρ with distribution F.
@@ -95,7 +111,7 @@ double Marginals::gap() const {
       const double mass = fold * std::reduce(&bins_.data(axis)[bin], &bins_.data(axis)[bin + kMerged]);
       const double middle = passed + mass / 2;
       const double width = edge(axis, bin + kMerged) - edge(axis, bin);
-      time += std::max(0.0, middle * (1 - middle) - kLeastMass) * width * width / (mass + kLeastMass);
+      time += std::max(0.0, middle * (1 - middle) - kTailMass) * width * width / (mass + kLeastMass);
       passed += mass;
     }
     slowest = std::max(slowest, time / basis_->kinetic[axis]);

@@ -26,6 +26,8 @@ class Marginals {
   /// The slowest rate at which diffusion evens out a marginal: an estimate of the spectral gap
   /// that sees tunnelling. Modes that the symmetry rules out do not count.
   [[nodiscard]] double gap() const;
+  /// Whether the coordinates, taken together, favour either side of their mirror over the middle.
+  [[nodiscard]] bool two_wells() const;
 
  private:
   [[nodiscard]] double edge(std::size_t axis, std::size_t bin) const;
@@ -33,6 +35,8 @@ class Marginals {
   std::shared_ptr<const Basis> basis_;
   std::size_t levels_;
   Matrix<double> bins_;
+  /// Weighted sums of 1, M² and M⁴, where M is the summed distance from the mirror.
+  std::array<double, 3> order_{};
 };
 
 }  // namespace barron::natural

@@ -77,7 +77,9 @@ Wiring::Wiring(const Basis& basis, std::vector<Term> all_terms, ParticleShape pa
     const bool pooled = term.kind == Term::Kind::kPooled;
     std::size_t& used = pooled ? pooled_features : site_features;
     first_run.push_back(static_cast<std::uint32_t>(runs.size()));
-    (pooled ? pooled_terms : by_order[term.order]).push_back(static_cast<std::uint32_t>(copies.size()));
+    Layer& layer = basis.symmetry.two_images && term.odd() ? gated : direct;
+    ++layer.size;
+    (pooled ? layer.pooled : layer.by_order[term.order]).push_back(static_cast<std::uint32_t>(copies.size()));
     copies.push_back(0);
     for (const Image& image : images(term, basis.symmetry, dimension)) {
       runs.push_back({static_cast<std::uint32_t>(inputs.size()), term.order,

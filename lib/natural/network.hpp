@@ -55,6 +55,13 @@ struct Wiring {
     std::uint16_t repeats;
   };
 
+  /// Some of the terms, sorted so that the kernels' branches are predictable.
+  struct Layer {
+    std::array<std::vector<std::uint32_t>, kHighestOrder + 1> by_order;
+    std::vector<std::uint32_t> pooled;
+    std::size_t size = 0;
+  };
+
   Wiring(const Basis& basis, std::vector<Term> all_terms, ParticleShape particle_shape);
 
   std::vector<Term> terms;
@@ -62,16 +69,17 @@ struct Wiring {
   std::vector<std::uint32_t> inputs;
   std::vector<Run> runs;
   std::vector<std::uint32_t> first_run;  ///< Of each term, then the number of runs.
-  /// The terms that are not pooled, by order, so that the kernels' branches are predictable.
-  std::array<std::vector<std::uint32_t>, kHighestOrder + 1> by_order;
-  std::vector<std::uint32_t> pooled_terms;
+  Layer direct;
+  /// With two images, the odd terms; else none.
+  Layer gated;
   std::vector<double> copies;            ///< How many products each term sums.
   std::size_t site_features = 0;
   std::size_t pooled_features = 0;
   double cost = 0;  ///< Rough arithmetic operations a point.
 };
 
-/// The two-layer network  F(x) = offset + Σ θ_p term_p(x) + Σ a tanh(w·y(x) + b).
+/// The two-layer network  F(x) = offset + Σ θ_p term_p(x) + Σ a tanh(w·y(x) + b), or that with
+/// log cosh(Σ θ_p term_p(x)) in place of the odd terms.
 /// A copy shares the basis and the wiring, and has its own parameters.
 class Network {
  public:

@@ -156,7 +156,7 @@ Symmetry find_symmetry(const Part& part, const Survey& survey, Random random) {
     symmetry.permutations = witnesses.permuting([](std::size_t i) { return i < 2 ? 1 - i : i; });
   }
   symmetry.translations = !symmetry.ring && is_chain(part, witnesses);
-  if (!std::getenv("NOMIRROR")) find_mirrors(part, survey, witnesses, symmetry);
+  find_mirrors(part, survey, witnesses, symmetry);
   return symmetry;
 }
 
@@ -169,6 +169,7 @@ Record to_record(const Symmetry& symmetry) {
   record.set_integer("mirror", symmetry.mirror ? 1 : 0);
   record.set_integers("own_mirror", std::vector<std::int64_t>(symmetry.own_mirror.begin(),
                                                               symmetry.own_mirror.end()));
+  record.set_integer("two_images", symmetry.two_images ? 1 : 0);
   record.set_reals("centres", symmetry.centres);
   return record;
 }
@@ -181,7 +182,8 @@ Symmetry symmetry_from(const Record& record) {
           record.integer("reversal") != 0,
           record.integer("mirror") != 0,
           {own.begin(), own.end()},
-          record.reals("centres")};
+          record.reals("centres"),
+          record.integer("two_images") != 0};
 }
 
 }  // namespace barron::natural

@@ -25,6 +25,9 @@ struct Symmetry {
   std::vector<bool> own_mirror;
   /// Empty without a mirror.
   std::vector<double> centres;
+  /// Under the mirror the state is a sum of two images, each in its own well. Odd terms then do not
+  /// cancel: their sum Z enters log u as log cosh Z.
+  bool two_images = false;
 
   [[nodiscard]] bool alone_mirrored(std::size_t site) const {
     return !own_mirror.empty() && own_mirror[site];

@@ -29,16 +29,10 @@ Term reversed(const Term& term, std::size_t dimension) {
 }
 
 bool cancels(const Term& term, const Symmetry& symmetry) {
-  bool odd = false;
-  for (const Factor factor : term.factors()) {
-    if (factor.feature % 2 == 0) {
-      if (symmetry.alone_mirrored(factor.site)) {
-        return true;
-      }
-      odd = !odd;
-    }
-  }
-  return symmetry.mirror && odd;
+  return (symmetry.mirror && !symmetry.two_images && term.odd()) ||
+         std::ranges::any_of(term.factors(), [&](Factor factor) {
+           return factor.odd() && symmetry.alone_mirrored(factor.site);
+         });
 }
 
 /// The least of a term's turns around a ring: one of its factors is then on site 0.
@@ -66,6 +60,10 @@ void add_turns(const Term& term, std::size_t dimension, std::vector<Image>& foun
 
 bool Term::uses(std::size_t site) const {
   return std::ranges::any_of(factors(), [&](Factor factor) { return factor.site == site; });
+}
+
+bool Term::odd() const {
+  return std::ranges::count_if(factors(), &Factor::odd) % 2 == 1;
 }
 
 Term Term::with(std::size_t site, std::size_t feature) const {

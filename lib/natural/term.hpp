@@ -16,6 +16,8 @@ namespace barron::natural {
 struct Factor {
   std::uint16_t site = 0;
   std::uint16_t feature = 0;
+  /// Whether a mirror changes its sign.
+  [[nodiscard]] bool odd() const { return feature % 2 == 0; }
   auto operator<=>(const Factor&) const = default;
 };
 
@@ -36,6 +38,7 @@ struct Term {
   [[nodiscard]] std::span<const Factor> factors() const { return {slots.data(), order}; }
   [[nodiscard]] std::span<Factor> factors() { return {slots.data(), order}; }
   [[nodiscard]] bool uses(std::size_t site) const;
+  [[nodiscard]] bool odd() const;
   [[nodiscard]] Term with(std::size_t site, std::size_t feature) const;
   [[nodiscard]] Term without(std::size_t position) const;
   auto operator<=>(const Term&) const = default;

@@ -72,6 +72,19 @@ class Tile {
     }
   }
 
+  /// The chain rule: Σ ∂F/∂φ_k · array_k over one coordinate's features.
+  [[nodiscard]] HWY_INLINE Vec pull_back(std::size_t site, Vectors array) const {
+    Vec sum = all(0);
+    for (std::size_t k = 0, input = site; k < features; ++k, input += dimension) {
+      Vec partial = adjoint[input];
+      if (k < pooled) {
+        partial = hn::MulAdd(all(pooling), adjoint[first_pooled + k], partial);
+      }
+      sum = hn::MulAdd(partial, array[input], sum);
+    }
+    return sum;
+  }
+
   /// Fills `metric` with Γ(Φ_k, Φ_l). Pooled coordinates have one κ.
   void pool_metric() const {
     const Vec scale = all(basis.kinetic[0] * pooling * pooling);
@@ -263,12 +276,12 @@ class Neuron {
 /// Calls visit(order, p) for each term p that is not pooled, with its order as a constant, so that
 /// loops over factors unroll.
 template <std::size_t kOrder = 0, class Visit>
-HWY_INLINE void each_site_term(const Wiring& wiring, Visit visit) {
-  for (const std::size_t p : wiring.by_order[kOrder]) {
+HWY_INLINE void each_site_term(const Wiring::Layer& layer, Visit visit) {
+  for (const std::size_t p : layer.by_order[kOrder]) {
     visit(std::integral_constant<std::size_t, kOrder>(), p);
   }
   if constexpr (kOrder < kHighestOrder) {
-    each_site_term<kOrder + 1>(wiring, visit);
+    each_site_term<kOrder + 1>(layer, visit);
   }
 }
 
