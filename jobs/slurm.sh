@@ -4,6 +4,8 @@ set -euo pipefail
 BARRON_JOBS=$(dirname "${BASH_SOURCE[0]}")
 # shellcheck source=jobs/site.sh
 source "$BARRON_JOBS/site.sh"
+# OpenBLAS would start a thread for each core in each rank, before barron can tell it not to.
+export OPENBLAS_NUM_THREADS=1
 
 usage() {
   echo "Usage: jobs/submit.sh $1" >&2

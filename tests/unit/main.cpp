@@ -27,10 +27,17 @@ class FailurePrinter : public testing::EmptyTestEventListener {
   int rank_;
 };
 
+barron::MpiSession start_mpi() {
+#ifdef __SANITIZE_ADDRESS__
+  const __lsan::ScopedDisabler not_our_leaks;
+#endif
+  return {};
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
-  const barron::MpiSession session;
+  const barron::MpiSession session = start_mpi();
   testing::InitGoogleTest(&argc, argv);
   if (const int rank = barron::Communicator::world().rank(); rank != 0) {
     testing::TestEventListeners& listeners = testing::UnitTest::GetInstance()->listeners();
