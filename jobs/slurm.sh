@@ -33,8 +33,9 @@ solve_or_requeue() {
 
 # keep FILE: writes standard input to a file that other jobs never see half written.
 keep() {
-  cat >"$1.$SLURM_JOB_ID"
-  mv "$1.$SLURM_JOB_ID" "$1"
+  local draft=$1.${SLURM_JOB_ID:-$$}
+  cat >"$draft"
+  mv "$draft" "$1"
 }
 
 # tabulate FOLDER: gathers its reports in table.tsv, again if another job added one meanwhile.

@@ -38,6 +38,7 @@ class Flow final : public Method {
 
   Next step(const Outlook& outlook) override {
     quadrature_.reset();
+    timed_ = outlook.deadline.has_value();
     const double progress = progress_at(outlook);
     exhausted_ = progress >= 1 || !sum_gradients();
     if (exhausted_) return Next::kMeasure;
@@ -140,8 +141,7 @@ class Flow final : public Method {
   }
 
   /// From 0 to 1, towards whichever limit is nearer.
-  [[nodiscard]] double progress_at(const Outlook& outlook) {
-    timed_ = outlook.deadline.has_value();
+  [[nodiscard]] double progress_at(const Outlook& outlook) const {
     const std::optional<std::int64_t> last =
         outlook.step_limit ? outlook.step_limit : planned_steps();
     if ((last && state_.steps >= *last) || (timed_ && outlook.seconds >= *outlook.deadline))

@@ -154,6 +154,13 @@ def test_a_sweep_the_reference_and_a_scaling_run(submit):
     assert [row["ranks"] for row in table("scaling")] == ["1", "2"]
 
 
+def test_the_papers_figures_as_an_array(submit):
+    submit("paper.sh", "paper", "--steps", "1", "--replicas", "1", options=["--array=1-2"])
+    wait_for(lambda: not queue())
+    assert len(list(Path("paper").glob("figure-*.png"))) == 7, logs()
+    assert {row["ranks"] for row in table("paper")} == {"2"}
+
+
 def test_bad_input_fails_the_job_without_a_requeue(submit):
     job = submit("run.sbatch", "run.h5", *FLOW, "--potential", "x3")
     wait_for(lambda: not queue())
