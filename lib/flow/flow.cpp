@@ -144,8 +144,8 @@ class Flow final : public Method {
   [[nodiscard]] double progress_at(const Outlook& outlook) const {
     const std::optional<std::int64_t> last =
         outlook.step_limit ? outlook.step_limit : planned_steps();
-    if ((last && state_.steps >= *last) || (timed_ && outlook.seconds >= *outlook.deadline))
-      return 1;
+    if (last && state_.steps >= *last) return 1;
+    if (timed_ && outlook.seconds >= *outlook.deadline) return 1;
     return std::max(last ? static_cast<double>(state_.steps) / static_cast<double>(*last) : 0,
                     timed_ ? outlook.seconds / *outlook.deadline : 0);
   }
