@@ -36,7 +36,7 @@ struct Plan {
 };
 
 /// Collective. Throws InputError for what the flow cannot solve, and for settings out of range.
-[[nodiscard]] Plan make_plan(const Problem& problem, const Settings& settings, Random random,
+[[nodiscard]] Plan make_plan(const Problem& problem, const Settings& given, Random random,
                              Communicator ranks);
 
 /// Throws InputError if a network of this size is past the limits.

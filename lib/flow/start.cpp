@@ -53,7 +53,9 @@ Network inherited_network(const Record& solution, const Plan& plan, const Settin
     throw InputError(fmt::format("--init: the flow cannot start from a solution of kind '{}'",
                                  solution.text("kind")));
   }
-  auto [old_frame, old] = network_from(solution);
+  Network earlier = network_from(solution);
+  const Frame& old_frame = earlier.frame;
+  Particles<double>& old = earlier.particles;
   if (old_frame.box.size() != plan.frame.box.size()) {
     throw InputError(fmt::format("--init: its network has {} dimensions, not {}",
                                  old_frame.box.size(), plan.frame.box.size()));
