@@ -113,6 +113,8 @@ def chosen_quantities(runs: list[Run], asked: list[str]) -> list[str]:
     columns = {name for run in runs for history in run.result.histories for name in history}
     known = sorted(name for name in columns | {"energy_error"} if any(r.has(name) for r in runs))
     names = asked or [name for name in DEFAULT_QUANTITIES if name in known]
+    if not asked and names == ["energy"] and "variance" in known:
+        names.append("variance")  # Without a reference it is what shows convergence.
     if not names:
         raise InputError("there is no history to draw yet; try --kind slice")
     for name in names:

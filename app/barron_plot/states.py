@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
@@ -60,6 +61,18 @@ def colours_for(name: str, values: Array, positive: bool) -> dict[str, Any]:
     return {"cmap": "viridis", "vmin": min(values.min(), 0), "vmax": largest}
 
 
+def draw_contours(panel: Axes, table: Table, axes: list[str]) -> None:
+    """Outlines the wells, which colours alone lose beside steep walls."""
+    values = table["W"][np.isfinite(table["W"])]
+    if values.size == 0:
+        return
+    levels = np.unique(np.quantile(values, [0.02, 0.08, 0.2, 0.4, 0.7]))
+    levels = levels[(values.min() < levels) & (levels < values.max())]
+    if levels.size > 0:
+        panel.contour(*(table[axis] for axis in axes), table["W"], levels, colors="white",
+                      linewidths=0.4, linestyles="solid", alpha=0.7)
+
+
 def map_figure(results: list[Result], tables: list[Table], axes: list[str], state: int) -> Figure:
     """Each file's u, then the first file's W or f, and any other's that differs."""
     maps = [(result, table, "u") for result, table in zip(results, tables)]
@@ -74,6 +87,8 @@ def map_figure(results: list[Result], tables: list[Table], axes: list[str], stat
         positive = name == "u" and state == 1 and not result.is_poisson
         image = panel.pcolormesh(*(table[axis] for axis in axes), table[name], shading="gouraud",
                                  rasterized=True, **colours_for(name, together, positive))
+        if name == "W":
+            draw_contours(panel, table, axes)
         figure.colorbar(image, ax=panel, pad=0.02, label=label_of(name, result, state))
         panel.set(xlabel=coordinate_label(axes[0]), ylabel=coordinate_label(axes[1]))
         several = sum(other == name for _, _, other in maps) > 1

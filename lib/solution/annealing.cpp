@@ -63,8 +63,10 @@ class Annealing {
       resample(weights(rise));
       power_ += rise;
       move();
+      mirror();
     }
     for (int k = 0; k < kFinalMoves; ++k) move();
+    mirror();
     return std::move(walkers_.positions);
   }
 
@@ -156,6 +158,22 @@ class Annealing {
       ++accepted;
     }
     step_ = std::min(0.4, step_ * std::exp(accepted / all_.count - 0.8));
+  }
+
+  /// Offers walkers their image through the middle of the box. Moves even out mirror-image wells
+  /// slowly or never, and resampling lets their weights wander.
+  void mirror() {
+    Walkers images = walkers_;
+    for (std::size_t i = 0; i < box_.size(); ++i) {
+      for (double& x : images.positions.row(i)) x = box_[i].low + box_[i].high - x;
+    }
+    images.evaluate(solution_, state_);
+    Points chances;
+    random_.uniform(draws_++, 1, all_, chances);
+    for (std::size_t p = 0; p < all_.count; ++p) {
+      const double odds = std::exp(power_ * (walkers_.logarithms[p] - images.logarithms[p]));
+      if (chances(0, p) < 1 / (1 + odds)) walkers_.take(p, images, p);
+    }
   }
 
   const Solution& solution_;

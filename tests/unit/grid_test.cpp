@@ -118,7 +118,7 @@ double normal_density(double x, double mean, double deviation) {
 /// u² is a mixture of two narrow Gaussians on the cube's diagonal, weighing 1/4 and 3/4.
 class TwoClouds final : public Solution {
  public:
-  static constexpr std::array kCentres = {0.3, 0.7};
+  static constexpr std::array kCentres = {0.3, 0.6};
   static constexpr std::array kWeights = {0.25, 0.75};
 
   TwoClouds(std::size_t dimension, double width) : dimension_(dimension), width_(width) {}
@@ -169,7 +169,7 @@ double density_error(std::size_t dimension, double width) {
 
 TEST(Density, IsPreciseInFewCoordinates) {
   EXPECT_LT(density_error(1, 0.03), 1e-4);
-  EXPECT_LT(density_error(2, 0.05), 2e-3);
+  EXPECT_LT(density_error(2, 0.035), 2e-3);
 }
 
 TEST(Density, WeighsSeparateWellsThatUniformPointsMiss) {
