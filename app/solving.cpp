@@ -26,7 +26,7 @@ std::string new_file_name(Communicator ranks) {
 }
 
 std::string shell_word(const std::string& text) {
-  const std::string word = text.starts_with('-') ? "./" + text : text;
+  std::string word = text.starts_with('-') ? "./" + text : text;
   constexpr const char* kPlain =
       "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+./";
   if (word.find_first_not_of(kPlain) == std::string::npos) return word;

@@ -72,7 +72,7 @@ std::string detail_lines(const Record& details) {
 }
 
 std::string status_text(const Report& report) {
-  const std::string status = to_string(report.status);
+  std::string status = to_string(report.status);
   const Measurement& measurement = report.measurement;
   if (report.status == Status::kUnreliable) return status + ": " + measurement.unreliable;
   if (!has_ended(report.status) || !(measurement.tolerance > 0)) return status;

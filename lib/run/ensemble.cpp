@@ -204,6 +204,7 @@ void Ensemble::store(Record& contents) const {
     contents.set_child("state", first.child("state"));
     return;
   }
+  if (replicas_.size() == size_) contents.erase("initial");  // All have started.
   contents.set_child("history", mean_history());
   Record groups;
   for (const auto& [replica, record] : replicas_) groups.set_child(group_name(replica), record);

@@ -1,5 +1,6 @@
 #include "run/replica.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <utility>
 
@@ -35,7 +36,7 @@ Replica::Replica(const Job& job, std::size_t index, const Record* saved, Communi
     report_.reference_energy = job.known->energy;
     rough_comparison_.emplace(job.problem, *job.known, kHistoryPoints, ranks);
     // A bad formula is refused now, before a file is written.
-    static_cast<void>(rough_comparison_->l2_error(*method_->solution()));
+    rough_l2_error();
   }
 }
 
@@ -65,8 +66,9 @@ void Replica::train(int steps, const Outlook& outlook) {
   for (int step = 0; step < steps && !asked_to_measure_ && !reached_step_limit(); ++step) {
     asked_to_measure_ = method_->step(outlook) == Method::Next::kMeasure;
     if (history_.due(method_->steps())) {
-      history_.add(method_->steps(), row(outlook.seconds + watch.seconds()));
-      report_.train_seconds -= row_seconds_;
+      const double before = watch.seconds();
+      history_.add(method_->steps(), row(outlook.seconds + before));
+      report_.train_seconds -= watch.seconds() - before;
     }
   }
   report_.train_seconds += watch.seconds();
@@ -90,21 +92,29 @@ void Replica::conclude(Measurement measurement) {
   report_.measurement = std::move(measurement);
 }
 
-History::Row Replica::row(double seconds) {
+double Replica::rough_l2_error() {
+  const std::unique_ptr<Solution> solution = method_->solution();
   const Stopwatch watch;
+  const double error = rough_comparison_->l2_error(*solution);
+  // A network grows gradually, so a sudden rise is a stall of the machine.
+  constexpr double kMostRise = 1.5;
+  rough_seconds_ = std::min(watch.seconds(), rough_seconds_ > 0 ? kMostRise * rough_seconds_ : 1);
+  return error;
+}
+
+History::Row Replica::row(double seconds) {
   History::Row figures = method_->figures();
   figures["seconds"] = seconds;
   if (report_.reference_energy) {
     figures["energy_error"] = figures["energy"] - *report_.reference_energy;
   }
-  if (rough_comparison_) figures["l2_error"] = rough_comparison_->l2_error(*method_->solution());
-  row_seconds_ = watch.seconds();
+  if (rough_comparison_) figures["l2_error"] = rough_l2_error();
   return figures;
 }
 
 double Replica::comparison_seconds() const {
   // The final comparison evaluates the known solution too.
-  return rough_comparison_ ? 2 * row_seconds_ * kFinalPoints / kHistoryPoints : 0;
+  return 2 * rough_seconds_ * kFinalPoints / kHistoryPoints;
 }
 
 Progress Replica::progress() const {

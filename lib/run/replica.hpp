@@ -37,6 +37,7 @@ class Replica {
   void train(int steps, const Outlook& outlook);
   void conclude(Measurement measurement);
   [[nodiscard]] bool reached_step_limit() const;
+  double rough_l2_error();
   [[nodiscard]] History::Row row(double seconds);
 
   const Job& job_;
@@ -48,7 +49,7 @@ class Replica {
   bool asked_to_measure_ = false;
   bool at_limit_ = false;
   std::optional<Comparison> rough_comparison_;
-  double row_seconds_ = 0;  ///< What the last row cost.
+  double rough_seconds_ = 0;  ///< What a rough comparison costs.
 };
 
 }  // namespace barron

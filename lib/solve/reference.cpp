@@ -67,9 +67,8 @@ void check_reference(const SavedResult& reference, const fs::path& path, const P
 }
 
 /// Coordinates that the points lack are set to the middle of their range.
-Field::Batch values_of(std::shared_ptr<const Solution> solution) {
-  return [extent = solution->extent(), solution = std::move(solution)](const Points& points,
-                                                                       std::span<double> values) {
+Field::Batch values_of(const std::shared_ptr<const Solution>& solution) {
+  return [extent = solution->extent(), solution](const Points& points, std::span<double> values) {
     Points own(extent.size(), points.columns());
     for (std::size_t i = 0; i < extent.size(); ++i) {
       for (std::size_t p = 0; p < points.columns(); ++p) {
