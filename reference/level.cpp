@@ -12,6 +12,10 @@ double Level::kinetic_energy() const {
   return std::reduce(kinetic.front().begin(), kinetic.front().end());
 }
 
+double Level::wall_rise(std::size_t state, std::size_t axis) const {
+  return differences.wall_pressure(axis, states[state]) * grid[axis].range.length();
+}
+
 Guess Level::guess_for(const Grid& other) const {
   Guess guess{energies.front(), scale, {}};
   const Resampler resample(grid, Ends::kFree, nodes_of(other));

@@ -21,6 +21,8 @@ struct Level {
   double scale = 0;
 
   [[nodiscard]] double kinetic_energy() const;
+  /// A bound on how much the hard ends of an axis raise a state's level, if W confines it there.
+  [[nodiscard]] double wall_rise(std::size_t state, std::size_t axis) const;
   /// These states as a start on another grid.
   [[nodiscard]] Guess guess_for(const Grid& other) const;
 };

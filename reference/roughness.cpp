@@ -113,6 +113,10 @@ Roughness measure_roughness(const Group& group, const Level& level, std::vector<
     roughness.sizes.push_back(std::sqrt(squares / terms.size()));
     roughness.uncertainties.push_back((most - least) * shifts.uncertainty());
   }
+  for (std::size_t k = 0; group.boundary == Boundary::kOpen && k < integrals.size(); ++k) {
+    for (std::size_t a = 0; a < group.dimension(); ++a)
+      roughness.uncertainties[k] += level.wall_rise(k, a);
+  }
   if (!deepest.position.empty()) wells.push_back(bottom_near(group, level.grid, deepest));
   for (const Well& well : wells) {
     if (!is_hidden(group, level, well)) continue;

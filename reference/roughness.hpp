@@ -37,7 +37,7 @@ class Shifts {
 /// To first order, what each level of a grid lacks, and how well that is known.
 struct Roughness {
   Values corrections;
-  Values uncertainties;
+  Values uncertainties;  ///< With the effect of an open window's edges.
   Values sizes;  ///< The corrections as root mean squares over the shifts, where nothing cancels.
   /// How far below the highest level a well reaches that the nodes do not see; 0 without one.
   double hidden_depth = 0;

@@ -132,11 +132,10 @@ class Surveyor {
   }
 
   /// By what factor to widen the window along an axis, from how the states press on its walls.
-  [[nodiscard]] double growth_for(const Level& level, std::size_t a) const {
+  [[nodiscard]] static double growth_for(const Level& level, std::size_t a) {
     double share = 0;
-    for (const Values& state : level.states) {
-      const double rise = level.differences.wall_pressure(a, state) * level.grid[a].range.length();
-      share = std::max(share, rise / level.scale);
+    for (std::size_t k = 0; k < level.states.size(); ++k) {
+      share = std::max(share, level.wall_rise(k, a) / level.scale);
     }
     if (share < kWallShare) return 1;
     return share > 1e-2 ? 2 : 1.3;

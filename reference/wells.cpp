@@ -119,7 +119,7 @@ std::vector<Well> find_wells(const Group& group) {
 }
 
 Values well_widths(const Group& group, const Well& well) {
-  const auto octaves = static_cast<std::size_t>(2 * std::ilogb(kSearchRadius) + 1);
+  const std::size_t octaves = 2 * static_cast<std::size_t>(std::ilogb(kSearchRadius)) + 1;
   const bool open = group.boundary == Boundary::kOpen;
   Values widths;
   for (std::size_t axis = 0; axis < group.dimension(); ++axis) {

@@ -89,7 +89,7 @@ def draw_panel(axes: Axes, runs: list[Run], name: str, against: str, scale: str)
         if high - low < 2:  # Fewer than two labelled ticks might show.
             axes.set_ylim(10 ** np.floor(low), 10 ** np.ceil(high))
             axes.tick_params(axis="y", which="minor", labelleft=False)
-    if any(run.table("step").max() > 0 for run in present):
+    if axes.dataLim.x1 > 10 * axes.dataLim.x0 > 0:  # Less than a decade has no ticks to show.
         axes.set_xscale(scale)
     axes.set(xlabel=LABELS[against], ylabel=LABELS.get(name, literal(name)))
     axes.grid()
@@ -115,7 +115,7 @@ def chosen_quantities(runs: list[Run], asked: list[str]) -> list[str]:
     names = asked or [name for name in DEFAULT_QUANTITIES if name in known]
     if not asked and names == ["energy"] and "variance" in known:
         names.append("variance")  # Without a reference it is what shows convergence.
-    if not names:
+    if not names or not known:
         raise InputError("there is no history to draw yet; try --kind slice")
     for name in names:
         if name not in known:
@@ -133,11 +133,12 @@ def convergence_figure(results: list[Result], quantities: list[str], against: st
 
     def reference_for(result: Result) -> float:
         if result.is_reference:
-            return result.number("energy")
+            return np.nan
         return references[0].number("energy") if references else result.number("reference_energy")
 
     runs = [Run(result, reference_for(result), line_style(k)) for k, result in enumerate(curves)]
-    names = chosen_quantities(runs, quantities)
+    # A reference's history holds the energies of its parts, so only its accuracy tells much.
+    names = chosen_quantities(runs, quantities or ["accuracy"] * (curves is references))
     figure, panels = make_panels(len(names))
     for axes, name in zip(panels, names):
         draw_panel(axes, runs, name, against, scale)

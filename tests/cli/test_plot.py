@@ -75,6 +75,7 @@ def test_convergence_shows_the_mean_the_range_and_the_reference(draw):
     band = energy.collections[0].get_paths()[0].vertices
     assert set(band[band[:, 0] == 200, 1]) == {last.min(), last.max()}
     assert error.lines[0].get_ydata()[-1] == pytest.approx(np.abs(last - reference).mean())
+    assert energy.get_xscale() == "log"
     assert [axes.get_yscale() for axes in (energy, error, l2_error)] == ["linear", "log", "log"]
     assert all(axes.get_xlabel() and axes.get_ylabel() for axes in (energy, error, l2_error))
 
@@ -84,6 +85,11 @@ def test_a_reference_file_gives_errors_to_runs_made_without_it(draw):
     figure = draw("single.h5", "reference.h5", "--against", "seconds", "--label", "mine")
     assert len(figure.axes) == 2
     assert [text.get_text() for text in figure.legends[0].texts][:2] == ["mine", "reference"]
+
+
+def test_a_reference_alone_shows_its_accuracy(draw):
+    (panel,) = draw("reference.h5", "--kind", "convergence").axes
+    assert (panel.get_ylabel(), panel.get_xscale()) == ("accuracy", "linear")
 
 
 def test_any_column_of_the_history_can_be_shown(draw):
