@@ -28,12 +28,12 @@ options=("${@:2}")
 # A convergence figure's number, potential, panels and solvers.
 both=energy,energy_error,l2_error
 figures=(
-  "1 cos1 $both d2-m100-n100 d2-m1000-n100 flow natural"
-  "2 cos1 $both d8-m100-n100 d8-m1000-n100 flow natural"
-  "3 cosdiag $both d2-m100-n100 d2-m1000-n100 d8-m100-n100 d8-m1000-n100 flow natural"
-  "4 expdiag $both d2-m100-n100 d2-m1000-n100 d8-m100-n100 d8-m1000-n100 flow natural"
+  "1 cos1 $both natural flow d2-m100-n100 d2-m1000-n100"
+  "2 cos1 $both natural flow d8-m100-n100 d8-m1000-n100"
+  "3 cosdiag $both natural flow d2-m100-n100 d2-m1000-n100 d8-m100-n100 d8-m1000-n100"
+  "4 expdiag $both natural flow d2-m100-n100 d2-m1000-n100 d8-m100-n100 d8-m1000-n100"
   "5 cosdiag energy_error,l2_error $(echo d2-m{100,300,1000}-n{100,1000})"
-  "7 double-well $both d2-m200-n1000 flow natural"
+  "7 double-well $both natural flow d2-m200-n1000"
 )
 
 # Each run once, as "SOLVER POTENTIAL". Like runs come together, so that dealing them out is fair.
