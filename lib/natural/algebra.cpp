@@ -39,6 +39,11 @@ void add_scaled(double scale, std::span<const double> x, std::span<double> y) {
   cblas_daxpy(size(y.size()), scale, x.data(), 1, y.data(), 1);
 }
 
+void add_products(const Matrix<double>& matrix, std::span<const double> x, std::span<double> y) {
+  cblas_dgemv(CblasRowMajor, CblasNoTrans, size(matrix.rows()), size(matrix.columns()), 1,
+              matrix.data(), lead(matrix), x.data(), 1, 1, y.data(), 1);
+}
+
 Matrix<double> product(const Matrix<double>& left, const Matrix<double>& right) {
   Matrix<double> result(left.rows(), right.columns());
   cblas_dgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, size(left.rows()), size(right.columns()),

@@ -16,6 +16,9 @@ namespace barron::natural {
 /// y += scale · x.
 void add_scaled(double scale, std::span<const double> x, std::span<double> y);
 
+/// y += matrix · x.
+void add_products(const Matrix<double>& matrix, std::span<const double> x, std::span<double> y);
+
 /// left · right.
 [[nodiscard]] Matrix<double> product(const Matrix<double>& left, const Matrix<double>& right);
 

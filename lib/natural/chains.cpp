@@ -49,6 +49,26 @@ class Chains final : public Sampler {
     return batch;
   }
 
+  Batch outposts(const Network& logarithm) override {
+    const Range share = ranks_.share(outpost_count(logarithm));
+    Batch batch{{}, AlignedVector<double>(share.count)};
+    Matrix<double> common;
+    random_.stream(4).uniform(moves_, logarithm.dimension(), share, batch.points);
+    random_.stream(5).uniform(moves_, 2, share, common);
+    // Sums over coordinates are extreme where all the coordinates are alike.
+    for (std::size_t site = 0; site < logarithm.dimension(); ++site) {
+      for (std::size_t k = 0; k < share.count; ++k) {
+        batch.points(site, k) = common(0, k) + common(1, k) * (batch.points(site, k) - 0.5);
+      }
+    }
+    map_to_edges(logarithm.basis(), batch.points);
+    return batch;
+  }
+
+  [[nodiscard]] std::size_t outpost_count(const Network& logarithm) const override {
+    return logarithm.wiring().particles.count > 0 ? size_ / 8 * knob("OUTP", 1) : 0;
+  }
+
   void follow(const Network& logarithm, double sample_cost) override {
     constexpr double kFewestLeaps = 3;
     constexpr double kMostLeaps = 16;

@@ -79,7 +79,7 @@ Trainer ExcitedSearch::start(const Workshop& workshop, Network envelope, std::si
   const std::size_t fewest = envelope.parameters.empty() ? 16 * basis->dimension() * basis->dimension() : 0;
   std::vector<Term> terms = first_terms(*basis, workshop.couplings, fewest + 4 * kept);
   terms.insert(terms.begin(), Term());
-  Trial trial{Trial::Role::kExcited, std::move(envelope), {}, std::vector(kept, lowest), levels};
+  Trial trial{Trial::Role::kExcited, std::move(envelope), {}, std::vector(kept, lowest), levels, 1, lowest};
   Network constant(basis, std::move(terms));
   constant.parameters[0] = 1;
   trial.factors.assign(kept, constant);
@@ -122,7 +122,7 @@ void ExcitedSearch::widen(const Marginals& marginals) {
   }
   ++restarts_;
   trainer_ = start(workshop, Network(frame_enclosure(workshop.part, *terrain_, windows)),
-                   trainer_.trial().wanted, trainer_.trial().energies[0]);
+                   trainer_.trial().wanted, trainer_.trial().floor);
 }
 
 bool ExcitedSearch::overlooks_a_well() const {

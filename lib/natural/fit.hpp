@@ -8,12 +8,14 @@
 
 namespace barron::natural {
 
-/// How cautious a step is. All three are energies.
+/// How cautious a step is. The numbers are energies.
 struct Damping {
   /// μ: the step spans an imaginary time of 1/μ.
   double inertia = 0;
   /// ν: residuals of higher energy are fitted by least squares, and lower ones by Galerkin's rule.
   double crossover = 1;
+  /// The state's kinetic energy, against which residuals in the tails are judged.
+  double kinetic = 1;
   /// Whether the points cover the whole window, so that a step must be tame all over it.
   bool whole_window = false;
 };
@@ -23,8 +25,11 @@ class Fit {
  public:
   virtual ~Fit() = default;
 
-  /// Not collective.
-  virtual void add(const Sample& sample) = 0;
+  /// `earlier` counts the samples so far over all ranks. Not collective.
+  virtual void add(const Sample& sample, double earlier) = 0;
+  /// Keeps the step from worsening the residual at points that have no weight of their own. Each
+  /// adds at most `cost` to the weighted sum of squares. Not collective.
+  virtual void restrain(const Sample& /*outposts*/, double /*cost*/) {}
   /// Sums over the ranks, once all samples are in. Collective.
   virtual void reduce(const Moments& moments, Communicator ranks) = 0;
   /// The trial after a full step, in which changing the network by 1 anywhere costs about `ridge`
@@ -33,8 +38,7 @@ class Fit {
 };
 
 /// A damped Newton step in the energy metric, for a ground state or Poisson's equation.
-[[nodiscard]] std::unique_ptr<Fit> make_newton_fit(const Trial& trial, Damping damping,
-                                                   Communicator ranks);
+[[nodiscard]] std::unique_ptr<Fit> make_newton_fit(const Trial& trial, Damping damping);
 
 /// The lowest states in the span of the factors' terms.
 [[nodiscard]] std::unique_ptr<Fit> make_ritz_fit(const Trial& trial, Damping damping);

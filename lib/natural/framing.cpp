@@ -146,6 +146,20 @@ double far_end(const Marginals& marginals, std::size_t axis, std::size_t side, b
                    : std::max(end, frame.window.high + outwards);
 }
 
+/// The first axis whose marginal all but vanishes at the middle of its window.
+std::optional<std::size_t> split_axis(const Marginals& marginals) {
+  const Basis& basis = marginals.basis();
+  // Coordinates that are exchanged and mirrored one by one have more than two wells.
+  const bool many_wells = basis.axes.size() < basis.dimension() && !basis.symmetry.own_mirror.empty();
+  for (std::size_t axis = 0; !many_wells && axis < basis.axes.size(); ++axis) {
+    const Interval window = basis.axes[axis].frame().window;
+    if (marginals.below(axis, window.middle() + window.length() / 64) < 0.5 + 5e-4) {
+      return axis;
+    }
+  }
+  return std::nullopt;
+}
+
 /// The power α with κα(α - 1) = g, where W ~ g / distance².
 double wall_power(const Part& part, std::size_t site, std::size_t side, Random random) {
   constexpr double kSteepPower = 2;
@@ -209,6 +223,7 @@ Network first_network(const std::shared_ptr<const Basis>& basis, const Couplings
   for (const Term& term : network.terms()) {
     count = term.order == 1 ? std::max<std::size_t>(count, term.slots[0].feature + 1) : count;
   }
+  bool gate_set = false;
   std::vector<std::vector<double>> fits;
   for (const Axis& axis : basis->axes) {
     const Frame& frame = axis.frame();
@@ -226,7 +241,9 @@ Network first_network(const std::shared_ptr<const Basis>& basis, const Couplings
     }
     // At Z = 0 the gate has no gradient, so Z starts as the coordinates' standardised sum.
     if (term.order == 1 && term.slots[0].feature == 0 && basis->symmetry.two_images) {
-      network.parameters[p] = knob("Z0", 0.7) * pooling / std::sqrt(dimension);
+      const bool few = dimension <= kFewCoordinates;
+      network.parameters[p] = few ? (gate_set ? 0 : 2) : 0.7 * pooling / std::sqrt(dimension);
+      gate_set = true;
     }
   }
   return network;
@@ -260,13 +277,19 @@ std::shared_ptr<const Basis> frame_well(const Part& part, const Terrain& terrain
 
 bool wants_two_images(const Part& part, const Marginals& marginals) {
   const Symmetry& symmetry = marginals.basis().symmetry;
-  return !part.few() && !symmetry.two_images && symmetry.own_mirror.empty() && marginals.two_wells();
+  if (!symmetry.mirror || symmetry.two_images) {
+    return false;
+  }
+  return part.few() ? split_axis(marginals).has_value() : symmetry.own_mirror.empty() && marginals.two_wells();
 }
 
 std::shared_ptr<const Basis> frame_marginals(const Part& part, const Terrain& terrain,
                                              const Marginals& marginals) {
   Basis basis{marginals.basis().symmetry, {}, part.kinetic};
   basis.symmetry.two_images = basis.symmetry.two_images || wants_two_images(part, marginals);
+  if (part.few() && wants_two_images(part, marginals) && !basis.symmetry.own_mirror.empty()) {
+    basis.symmetry.own_mirror[split_axis(marginals).value_or(0)] = false;
+  }
   for (std::size_t site = 0; site < marginals.basis().axes.size(); ++site) {
     Interval wanted{far_end(marginals, site, 0, part.few()), far_end(marginals, site, 1, part.few())};
     Frame frame = frame_over(part, terrain, basis.symmetry, site, wanted);

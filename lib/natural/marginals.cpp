@@ -9,6 +9,8 @@ namespace barron::natural {
 namespace {
 
 constexpr std::size_t kBins = 256;
+/// Estimates that divide by the density take this many bins as one.
+constexpr std::size_t kMerged = 8;
 /// Of coordinates that share a histogram, this many give enough samples.
 constexpr std::size_t kMostSitesEach = 32;
 
@@ -17,7 +19,8 @@ constexpr std::size_t kMostSitesEach = 32;
 Marginals::Marginals(const Trial& trial)
     : basis_(trial.envelope.shared_basis()),
       levels_(trial.wanted),
-      bins_(basis_->axes.size(), kBins) {}
+      bins_(basis_->axes.size(), kBins),
+      residuals_(bins_) {}
 
 void Marginals::add(const Sample& sample) {
   std::vector<double> weights(sample.size());
@@ -32,10 +35,12 @@ void Marginals::add(const Sample& sample) {
     const Frame& frame = basis_->frame(site);
     const double low = frame.stretch(frame.window.low);
     const double scale = kBins / (frame.stretch(frame.window.high) - low);
-    double* bins = bins_.data(basis_->symmetry.class_of(site, dimension));
+    const std::size_t axis = basis_->symmetry.class_of(site, dimension);
     for (std::size_t k = 0; k < sample.size(); ++k) {
       const double position = (frame.stretch(sample.batch.points(site, k)) - low) * scale;
-      bins[static_cast<std::size_t>(std::clamp(position, 0.0, kBins - 1.0))] += weights[k];
+      const auto bin = static_cast<std::size_t>(std::clamp(position, 0.0, kBins - 1.0));
+      bins_(axis, bin) += weights[k];
+      residuals_(axis, bin) += weights[k] * sample.residual(0, k);
     }
   }
   std::vector<double> order(sample.size());
@@ -51,15 +56,20 @@ void Marginals::add(const Sample& sample) {
 
 void Marginals::reduce(Communicator ranks) {
   ranks.sum(bins_.storage());
+  ranks.sum(residuals_.storage());
   ranks.sum(order_);
   for (std::size_t axis = 0; axis < bins_.rows(); ++axis) {
-    const std::span<double> bins = bins_.row(axis);
-    for (std::size_t bin = 0; basis_->symmetry.mirrored(axis) && bin < kBins / 2; ++bin) {
-      bins[bin] = bins[kBins - 1 - bin] += bins[bin];
+    for (const std::span<double> row : {bins_.row(axis), residuals_.row(axis)}) {
+      for (std::size_t bin = 0; basis_->symmetry.mirrored(axis) && bin < kBins / 2; ++bin) {
+        row[bin] = row[kBins - 1 - bin] += row[bin];
+      }
     }
-    const double total = std::reduce(bins.begin(), bins.end());
-    for (double& bin : bins) {
-      bin = total > 0 && std::isfinite(total) ? bin / total : 1.0 / kBins;
+    const double total = std::reduce(bins_.data(axis), bins_.data(axis) + kBins);
+    const double mean = std::reduce(residuals_.data(axis), residuals_.data(axis) + kBins) / total;
+    const bool sound = total > 0 && std::isfinite(total);
+    for (std::size_t bin = 0; bin < kBins; ++bin) {
+      bins_(axis, bin) = sound ? bins_(axis, bin) / total : 1.0 / kBins;
+      residuals_(axis, bin) = residuals_(axis, bin) / total - mean * bins_(axis, bin);
     }
   }
 }
@@ -92,13 +102,41 @@ double Marginals::edge_mass(std::size_t axis, std::size_t side) const {
   return std::reduce(first, first + kEdgeBins);
 }
 
+double Marginals::slow_bias() const {
+  std::vector<double> each(bins_.rows());
+  for (std::size_t axis = 0; axis < bins_.rows(); ++axis) {
+    // With the flux J = ∫ρr below x, it is ∫ J²/(κρ) dx; but behind a barrier, a well that is too
+    // high by Δ costs no more than its weight times Δ, about |J|.
+    double flux = 0;
+    double open = 0;
+    double blocked = 0;
+    for (std::size_t bin = 0; bin < kBins; bin += kMerged) {
+      const double mass = std::reduce(bins_.data(axis) + bin, bins_.data(axis) + bin + kMerged);
+      const double gain = std::reduce(residuals_.data(axis) + bin, residuals_.data(axis) + bin + kMerged);
+      const double middle = std::abs(flux + gain / 2);
+      const double cost = std::pow(middle * (edge(axis, bin + kMerged) - edge(axis, bin)), 2) / basis_->kinetic[axis];
+      if (cost < middle * mass / 4) {
+        open += cost / mass;
+      } else {
+        blocked = std::max(blocked, 2 * middle);
+      }
+      flux += gain;
+    }
+    each[axis] = open + blocked;
+  }
+  double sum = 0;
+  for (std::size_t site = 0; site < basis_->dimension(); ++site) {
+    sum += each[basis_->symmetry.class_of(site, basis_->dimension())];
+  }
+  return sum;
+}
+
 bool Marginals::two_wells() const {
   constexpr double kFlatKurtosis = 2.2;  // A Gaussian has 3, and two sharp peaks have 1.
   return order_[2] * order_[0] < kFlatKurtosis * order_[1] * order_[1];
 }
 
 double Marginals::gap() const {
-  constexpr std::size_t kMerged = 8;
   constexpr double kLeastMass = 1e-12;
   constexpr double kTailMass = 2e-3;  // Stray samples beyond an empty bin are no second well.
   double slowest = 0;

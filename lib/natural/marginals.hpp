@@ -26,6 +26,9 @@ class Marginals {
   /// The slowest rate at which diffusion evens out a marginal: an estimate of the spectral gap
   /// that sees tunnelling. Modes that the symmetry rules out do not count.
   [[nodiscard]] double gap() const;
+  /// The part of the lowest level's bias that shows in single coordinates. It holds the slowest
+  /// modes, such as weight misplaced between two wells, which a short diffusion cannot see.
+  [[nodiscard]] double slow_bias() const;
   /// Whether the coordinates, taken together, favour either side of their mirror over the middle.
   [[nodiscard]] bool two_wells() const;
 
@@ -35,6 +38,7 @@ class Marginals {
   std::shared_ptr<const Basis> basis_;
   std::size_t levels_;
   Matrix<double> bins_;
+  Matrix<double> residuals_;  ///< The same sums, of the lowest level's residual.
   /// Weighted sums of 1, M² and M⁴, where M is the summed distance from the mirror.
   std::array<double, 3> order_{};
 };

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "natural/algebra.hpp"
 #include "natural/fit.hpp"
@@ -76,12 +77,11 @@ void prune(const Matrix<double>& inverse, std::span<const Term> terms, double ne
 
 class NewtonFit final : public Fit {
  public:
-  NewtonFit(const Trial& trial, Damping damping, Communicator ranks)
+  NewtonFit(const Trial& trial, Damping damping)
       : trial_(trial),
         damping_(damping),
-        ranks_(ranks),
         test_sums_(2, trial.trained().parameters.size()),
-        trial_sums_(2, test_sums_.columns()) {
+        trial_sums_(1, test_sums_.columns()) {
     const std::size_t parameters = test_sums_.columns();
     const std::size_t size = block_size(trial, parameters);
     single_ = size > kLargestDouble && trial.envelope.dimension() > kFewCoordinates;
@@ -92,28 +92,31 @@ class NewtonFit final : public Fit {
     }
   }
 
-  void add(const Sample& sample) override {
-    const bool with_matrix = blocks_.size() == 1 ||
-                             seen_ < kBlockOversampling * static_cast<double>(blocks_[0].rows.count);
-    const Blend blend = blend_of(sample);
-    for (const Range chunk : jacobian_chunks(sample.size())) {
-      blend_jacobians(trial_.trained(), sample.batch.points, sample.envelope.gradient, blend, chunk,
-                      test_columns_, trial_columns_);
-      Matrix<double> targets(2, chunk.count);
-      for (std::size_t k = 0; k < chunk.count; ++k) {
-        targets(0, k) = blend(kTestValue, chunk.first + k);
-        targets(1, k) = targets(0, k) * sample.residual(0, chunk.first + k);
-        matrix_mass_ += with_matrix ? sample.weight[chunk.first + k] : 0;
-      }
-      add_inner_products(targets, test_columns_, test_sums_);
-      add_inner_products(targets, trial_columns_, trial_sums_);
-      for (std::size_t index = 0; with_matrix && index < blocks_.size(); ++index) {
-        Block& block = blocks_[index];
-        single_ ? add_inner_products(test_columns_, trial_columns_, block.rows, block.single)
-                : add_inner_products(test_columns_, trial_columns_, block.rows, block.matrix);
-      }
+  void add(const Sample& sample, double earlier) override {
+    const bool poisson = trial_.role == Trial::Role::kPoisson;
+    Blend blend(kBlendRows, sample.size());
+    for (std::size_t k = 0; k < sample.size(); ++k) {
+      const double root = std::sqrt(sample.weight[k]);
+      blend(kTestValue, k) = root;
+      blend(kTestGenerator, k) = root / damping_.crossover;
+      blend(kTrialValue, k) = root * (poisson ? sample.local_energy[k] : damping_.inertia);
+      blend(kTrialGenerator, k) = root;
     }
-    seen_ += static_cast<double>(sample.size()) * ranks_.size();
+    with_matrix_ = blocks_.size() == 1 ||
+                   earlier < kBlockOversampling * static_cast<double>(blocks_[0].rows.count);
+    matrix_mass_ += with_matrix_ ? std::reduce(sample.weight.begin(), sample.weight.end()) : 0;
+    accumulate(sample, blend, true);
+  }
+
+  void restrain(const Sample& outposts, double cost) override {
+    Blend blend(kBlendRows, outposts.size());
+    for (std::size_t k = 0; k < outposts.size(); ++k) {
+      const double scale = outposts.residual_scale(k, trial_, damping_.kinetic);
+      const double root = std::sqrt(cost) / std::hypot(outposts.residual(0, k), scale);
+      blend(kTestGenerator, k) = root / damping_.crossover;
+      blend(kTrialGenerator, k) = root;
+    }
+    accumulate(outposts, blend, false);
   }
 
   void reduce(const Moments& moments, Communicator ranks) override {
@@ -180,38 +183,47 @@ class NewtonFit final : public Fit {
     Matrix<float> single;
   };
 
-  [[nodiscard]] Blend blend_of(const Sample& sample) const {
-    const bool poisson = trial_.role == Trial::Role::kPoisson;
-    Blend blend(kBlendRows, sample.size());
-    for (std::size_t k = 0; k < sample.size(); ++k) {
-      const double root = std::sqrt(sample.weight[k]);
-      blend(kTestValue, k) = root;
-      blend(kTestGenerator, k) = root / damping_.crossover;
-      blend(kTrialValue, k) = root * (poisson ? sample.local_energy[k] : damping_.inertia);
-      blend(kTrialGenerator, k) = root;
+  /// Only samples `in_mean` have a say in the energy.
+  void accumulate(const Sample& sample, const Blend& blend, bool in_mean) {
+    for (const Range chunk : jacobian_chunks(sample.size())) {
+      blend_jacobians(trial_.trained(), sample.batch.points, sample.envelope.gradient, blend, chunk,
+                      test_columns_, trial_columns_);
+      Matrix<double> targets(2, chunk.count);
+      for (std::size_t k = 0; k < chunk.count; ++k) {
+        targets(0, k) = blend(kTrialGenerator, chunk.first + k);
+        targets(1, k) = targets(0, k) * sample.residual(0, chunk.first + k);
+      }
+      add_products(test_columns_, targets.row(0), test_sums_.row(0));
+      add_products(test_columns_, targets.row(1), test_sums_.row(1));
+      if (in_mean) {
+        add_products(trial_columns_, targets.row(0), trial_sums_.row(0));
+      }
+      for (std::size_t index = 0; with_matrix_ && index < blocks_.size(); ++index) {
+        Block& block = blocks_[index];
+        single_ ? add_inner_products(test_columns_, trial_columns_, block.rows, block.single)
+                : add_inner_products(test_columns_, trial_columns_, block.rows, block.matrix);
+      }
     }
-    return blend;
   }
 
   Trial trial_;
   Damping damping_;
-  Communicator ranks_;
   bool single_ = false;
   std::vector<Block> blocks_;
-  /// Each parameter's test and trial function, summed against 1 and against r.
+  /// Each parameter's test function summed against 1 and against r, and its trial function against 1.
   Matrix<double> test_sums_;
   Matrix<double> trial_sums_;
   std::vector<double> gradient_;
   double matrix_mass_ = 0;
-  double seen_ = 0;
+  bool with_matrix_ = true;
   Matrix<double> test_columns_;
   Matrix<double> trial_columns_;
 };
 
 }  // namespace
 
-std::unique_ptr<Fit> make_newton_fit(const Trial& trial, Damping damping, Communicator ranks) {
-  return std::make_unique<NewtonFit>(trial, damping, ranks);
+std::unique_ptr<Fit> make_newton_fit(const Trial& trial, Damping damping) {
+  return std::make_unique<NewtonFit>(trial, damping);
 }
 
 }  // namespace barron::natural

@@ -31,6 +31,19 @@ class Quadrature final : public Sampler {
     return training && !logarithm.terms().empty() ? thinned(logarithm, batch, share) : batch;
   }
 
+  Batch outposts(const Network& logarithm) override {
+    Range share = ranks_.share(outpost_count(logarithm));
+    share.first += draws_ * outpost_count(logarithm);
+    Batch batch{{}, AlignedVector<double>(share.count)};
+    sobol_.fill(~round_, share, batch.points);
+    map_to_edges(logarithm.basis(), batch.points);
+    return batch;
+  }
+
+  [[nodiscard]] std::size_t outpost_count(const Network& logarithm) const override {
+    return logarithm.terms().empty() ? 0 : size_ / 8;
+  }
+
   void follow(const Network& /*logarithm*/, double /*sample_cost*/) override {
     ++round_;
     draws_ = 0;

@@ -64,7 +64,7 @@ double Relaxation::advance() {
 }
 
 std::vector<Relaxation::Memory> Relaxation::memories() const {
-  constexpr double kSignificance = 5;
+  constexpr double kSignificance = 2.5;
   const auto count = static_cast<double>(count_);
   const auto half_length = static_cast<double>(length_) / 2;
   std::vector<Memory> found;

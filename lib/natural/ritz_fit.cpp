@@ -23,12 +23,12 @@ class RitzFit final : public Fit {
         overlap_(size_, size_),
         hamiltonian_(size_, size_) {}
 
-  void add(const Sample& sample) override {
+  void add(const Sample& sample, double /*earlier*/) override {
     Blend blend(kBlendRows, sample.size());
     for (std::size_t k = 0; k < sample.size(); ++k) {
       const double root = std::sqrt(sample.weight[k]);
       blend(kTestValue, k) = blend(kTrialGenerator, k) = root;
-      blend(kTrialValue, k) = root * (sample.local_energy[k] - trial_.energies[0]);
+      blend(kTrialValue, k) = root * (sample.local_energy[k] - trial_.floor);
     }
     for (const Range chunk : jacobian_chunks(sample.size())) {
       blend_jacobians(trial_.trained(), sample.batch.points, sample.envelope.gradient, blend, chunk,
@@ -63,7 +63,7 @@ class RitzFit final : public Fit {
     for (std::size_t level = 0; level < next.factors.size(); ++level) {
       separate(level, pairs, vectors);
       std::ranges::copy(vectors.row(level), next.factors[level].parameters.begin());
-      next.energies[level] = trial_.energies[0] + pairs.values[level].real();
+      next.energies[level] = trial_.floor + pairs.values[level].real();
     }
     return next;
   }
@@ -71,7 +71,7 @@ class RitzFit final : public Fit {
  private:
   /// Subspace iteration with the inverse, shifted to just below the lowest level.
   [[nodiscard]] Matrix<double> lowest_span(Matrix<double> shifted) const {
-    const double below = damping_.inertia + (trial_.energies.back() - trial_.energies[0]) / 8;
+    const double below = damping_.kinetic / 100 + std::abs(trial_.energies.back() - trial_.floor) / 16;
     std::ranges::transform(shifted.storage(), std::span(overlap_.data(), shifted.storage().size()),
                            shifted.data(), [&](double h, double s) { return h + below * s; });
     const Factorisation inverse(std::move(shifted));

@@ -30,6 +30,10 @@ class Sampler {
 
   enum class Purpose { kTrain, kMeasure };
   [[nodiscard]] virtual Batch draw(const Network& logarithm, Purpose purpose) = 0;
+  /// Points that seek out the window's edges and corners, where polynomials stray. They carry no
+  /// weight in any mean. There may be none.
+  [[nodiscard]] virtual Batch outposts(const Network& logarithm) = 0;
+  [[nodiscard]] virtual std::size_t outpost_count(const Network& logarithm) const = 0;
   /// Makes later batches independent of earlier ones, and suits them to a new network, of which
   /// each sample will cost `sample_cost` operations.
   virtual void follow(const Network& logarithm, double sample_cost) = 0;

@@ -39,11 +39,22 @@ class Sum {
   double systematic_ = 0;
 };
 
+double systematic(const Level& level) {
+  return kBiasMargin * level.bias + level.allowance;
+}
+
+double spread(const Level& level) {
+  return 2 * (systematic(level) + kStandardErrors * level.energy.error);
+}
+
 std::vector<Level> levels_of(const MeasuredPart& part, std::size_t count) {
   std::vector<Level> levels{part.ground->level(0)};
   levels[0].allowance += part.doubt;
   for (std::size_t index = 1; part.excited != nullptr && index < count; ++index) {
     levels.push_back(part.excited->level(index));
+    // The lowest level is found twice. A difference beyond both errors counts against the others.
+    const Level again = part.excited->level(0);
+    levels.back().allowance += std::max(0.0, std::abs(again.energy.value - levels[0].energy.value) - spread(again) - spread(levels[0]));
   }
   return levels;
 }
@@ -71,7 +82,7 @@ std::vector<Quantity> energies(const Problem& problem, std::span<const MeasuredP
     Sum sum(problem.potential.constant());
     for (const auto& [which, count] : counts) {
       const Level& level = levels[which.first][which.second];
-      sum.add(count, level.energy, kBiasMargin * level.bias + level.allowance);
+      sum.add(count, level.energy, systematic(level));
     }
     found.push_back(sum.total());
   }

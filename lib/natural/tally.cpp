@@ -36,6 +36,7 @@ Tally::Tally(const Trainer& trainer, const Record& state)
     : trainer_(&trainer),
       sampler_(trainer.sampler().clone()),
       relaxation_samples_(state.real("relaxation_samples")),
+      slow_bias_(state.real("slow_bias")),
       batches_(count_in(state, "batches")),
       sums_(state.matrix("sums")),
       largest_(state.real("largest")) {
@@ -62,6 +63,7 @@ Record Tally::save() const {
   state.set("relaxation_samples", relaxation_samples_);
   set_count(state, "relaxation_steps", relaxation_ ? relaxation_->steps() : 0);
   state.set_reals("memories", memories);
+  state.set("slow_bias", slow_bias_);
   set_count(state, "batches", batches_);
   state.set_matrix("sums", sums_);
   state.set("largest", largest_);
@@ -80,8 +82,28 @@ double Tally::relax() {
   if (relaxation_->complete()) {
     memories_ = relaxation_->memories();
     relaxation_.reset();
+    return work + find_slow_bias();
   }
   return work;
+}
+
+double Tally::find_slow_bias() {
+  const Trial& trial = trainer_->trial();
+  const Workshop& workshop = trainer_->workshop();
+  // Among walkers, the diffusion itself shows wells that disagree.
+  if (trial.role != Role::kGround || !sampler_->covers_window()) {
+    return 0;
+  }
+  constexpr std::size_t kPoints = 32768;
+  const std::unique_ptr<Sampler> sampler = sampler_->clone();
+  Marginals marginals(trial);
+  for (std::size_t drawn = 0; drawn < kPoints; drawn += sampler->size()) {
+    Batch batch = sampler->draw(trial.envelope, Sampler::Purpose::kTrain);
+    workshop.ranks.together([&] { marginals.add(Sample(workshop.part, std::move(batch), trial)); });
+  }
+  marginals.reduce(workshop.ranks);
+  slow_bias_ = marginals.slow_bias();
+  return kPoints * trainer_->sample_cost();
 }
 
 double Tally::advance() {
@@ -148,7 +170,7 @@ Level Tally::level(std::size_t index) const {
   Level found{{trial.energies[index] + correction.value, correction.error}};
   found.variance = std::abs(ratio(level_row(index, kSquare), level_row(index, kNorm)).value -
                             correction.value * correction.value);
-  found.bias = found.variance * memories_[index].time;
+  found.bias = found.variance * memories_[index].time + slow_bias_;
   found.allowance = memories_[index].lasting + ledger.truncation + kRounding * trainer_->energy_scale();
   const double deviation = std::sqrt(found.variance);
   if (ledger.growing == 0) {
@@ -163,7 +185,7 @@ Level Tally::level(std::size_t index) const {
     }
   }
   if (knob("TRACE", 0) > 0 && trainer_->workshop().ranks.rank() == 0 && batches_ == 32)
-    std::fprintf(stderr, "level %zu E %.12f err %.1e var %.1e 1/time %.1f lasting %.1e trunc %.1e bias %.1e gap %.2g\n", index, found.energy.value, found.energy.error, found.variance, 1 / memories_[index].time, memories_[index].lasting, ledger.truncation, found.bias, ledger.gap);
+    std::fprintf(stderr, "level %zu E %.12f err %.1e var %.1e 1/time %.1f lasting %.1e trunc %.1e bias %.1e gap %.2g slow %.1e\n", index, found.energy.value, found.energy.error, found.variance, 1 / memories_[index].time, memories_[index].lasting, ledger.truncation, found.bias, ledger.gap, slow_bias_);
   return found;
 }
 

@@ -56,12 +56,15 @@ class Tally {
   [[nodiscard]] Quantity with_bias(Estimate estimate, double variance) const;
   void add(const Sample& sample, Matrix<double>& sums);
   double relax();
+  /// Returns the work done.
+  double find_slow_bias();
 
   const Trainer* trainer_;
   std::unique_ptr<Sampler> sampler_;
   double relaxation_samples_;
   std::optional<Relaxation> relaxation_;
   std::vector<Relaxation::Memory> memories_;
+  double slow_bias_ = 0;
   std::size_t batches_ = 0;
   /// A column an independent set of samples.
   Matrix<double> sums_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
 #include "natural/framing.hpp"
 #include "natural/knob.hpp"
@@ -85,7 +86,7 @@ Trainer::Trainer(const Workshop& workshop, Trial trial, Random random, std::size
   ledger_.oversampling = knob("OVER", 20);
   ledger_.excitation = mean_stiffness(trial_.trained());
   sampler_->follow(trial_.envelope, 0);
-  std::vector<Sample> samples = draw_for_validation();
+  std::vector<Sample> samples = draw_for_validation(nullptr);
   adopt(trial_, samples);
   adopt(trial_, samples);  // The variance was counted from a wrong energy.
 }
@@ -185,18 +186,25 @@ Damping Trainer::damping() const {
   const auto dimension = static_cast<double>(workshop_->part.dimension());
   // Far from the state, a step changes log u by about 1 for every few coordinates.
   const double inertia = std::sqrt(ledger_.variance / std::max(1.0, dimension / knob("INERTIA", 4)));
-  return {trial_.role == Role::kExcited ? inertia + 1e-3 * ledger_.gap : inertia,
-          knob("NU", 2) * mean_stiffness(trial_.trained()), sampler_->covers_window()};
+  return {inertia,
+          knob("NU", 2) * mean_stiffness(trial_.trained()), ledger_.kinetic + trial_.trained().basis().stiffness(Term().with(0, 0)), sampler_->covers_window()};
 }
 
-Sample Trainer::draw(Sampler::Purpose purpose) {
-  Batch batch = sampler_->draw(trial_.envelope, purpose);
+Sample Trainer::assessed(Batch batch) const {
   std::optional<Sample> sample;
   workshop_->ranks.together([&] { sample.emplace(workshop_->part, std::move(batch), trial_); });
   return std::move(sample).value();
 }
 
-std::vector<Sample> Trainer::draw_for_validation() {
+Sample Trainer::draw(Sampler::Purpose purpose) {
+  return assessed(sampler_->draw(trial_.envelope, purpose));
+}
+
+std::size_t Trainer::outpost_count() const {
+  return trial_.role == Role::kGround ? sampler_->outpost_count(trial_.envelope) : 0;
+}
+
+std::vector<Sample> Trainer::draw_for_validation(std::vector<Sample>* outposts) {
   constexpr std::array<std::size_t, kFewCoordinates + 1> kPoints{1024, 4096, 16384, 1024};
   const std::size_t wanted = std::max(kPoints[std::min(workshop_->part.dimension(), kPoints.size()) - 1],
                                       2 * trial_.trained().parameters.size());
@@ -204,6 +212,9 @@ std::vector<Sample> Trainer::draw_for_validation() {
   std::vector<Sample> samples;
   do {
     samples.push_back(draw(Sampler::Purpose::kMeasure));
+    if (outposts != nullptr && outpost_count() > 0) {
+      outposts->push_back(assessed(sampler_->outposts(trial_.envelope)));
+    }
   } while (samples.size() * sampler_->size() < (costly ? wanted / 4 : wanted));
   return samples;
 }
@@ -212,7 +223,7 @@ void Trainer::begin_round() {
   round_.emplace(Round{sampler_->clone(), Moments(trial_), nullptr, std::nullopt, std::nullopt});
   if (ledger_.check_is_next == 0) {
     round_->fit = trial_.role == Role::kExcited ? make_ritz_fit(trial_, damping())
-                                                : make_newton_fit(trial_, damping(), workshop_->ranks);
+                                                : make_newton_fit(trial_, damping());
     return;
   }
   const double work = std::max(knob("CAND", 0.5) * fit_cost(1.5 * parameter_count(trial_)), 1e5);
@@ -236,19 +247,24 @@ Trainer::Outcome Trainer::step(std::optional<double> allowance) {
   const Sample sample = draw(Sampler::Purpose::kTrain);
   round_->moments.add(sample);
   if (round_->fit) {
-    round_->fit->add(sample);
+    round_->fit->add(sample, round_->samples);
   } else {
     round_->audition->add(sample);
     round_->marginals->add(sample);
   }
-  auto count = static_cast<double>(sample.size());
-  workshop_->ranks.sum({&count, 1});
+  std::array totals{static_cast<double>(sample.size()), std::reduce(sample.weight.begin(), sample.weight.end())};
+  workshop_->ranks.sum(totals);
+  const auto [count, mass] = totals;
+  if (round_->fit && outpost_count() > 0) {
+    round_->fit->restrain(assessed(sampler_->outposts(trial_.envelope)),
+                          knob("TAIL", 0.3) * ledger_.variance * mass / static_cast<double>(outpost_count()));
+  }
   round_->samples += count;
   ++round_->steps;
 
   Outcome outcome;
   const auto drawn = static_cast<double>(sampler_->size());
-  outcome.work = (drawn - count) * sampler_->cost(trial_.envelope) +
+  outcome.work = (round_->fit ? static_cast<double>(outpost_count()) * fit_cost(parameters) : 0) + (drawn - count) * sampler_->cost(trial_.envelope) +
                  count * (round_->fit ? fit_cost(parameters) : sample_cost() + round_->audition->cost());
   constexpr double kMostThinning = 200;
   const double wanted = samples_wanted(parameters);
@@ -336,9 +352,10 @@ void Trainer::finish_fit() {
   // The error should fall as a power of the size, which tells what one more term is worth.
   const bool prunes = ledger_.growing > 0 && ledger_.fits_since_check == 0 && !workshop_->part.few();
   const double negligible = prunes ? knob("OBS", 3) * before * (1 / ledger_.excitation + 1 / used.crossover) / round_->moments.effective_count() : 0;
-  std::vector<Sample> samples = draw_for_validation();
+  std::vector<Sample> outposts;
+  std::vector<Sample> samples = draw_for_validation(&outposts);
   const std::optional<Validation::Step> step =
-      Validation(trial_, samples, used.whole_window, ranks).best_step(*round_->fit, ridge, negligible);
+      Validation(trial_, samples, outposts, used, ranks).best_step(*round_->fit, ridge, negligible);
   const int retreats = step ? step->retreats : 4;
   ledger_.caution = std::clamp(ledger_.caution * (retreats == 0 ? 0.3 : std::pow(4, retreats)), 1e-2, 1e10);
   adopt(step ? without_zero_terms(step->trial) : trial_, samples);

@@ -83,8 +83,10 @@ class Trainer {
   };
 
   [[nodiscard]] std::unique_ptr<Sampler> make_sampler(const Trial& trial) const;
+  [[nodiscard]] Sample assessed(Batch batch) const;
+  [[nodiscard]] std::size_t outpost_count() const;
   [[nodiscard]] Sample draw(Sampler::Purpose purpose);
-  [[nodiscard]] std::vector<Sample> draw_for_validation();
+  [[nodiscard]] std::vector<Sample> draw_for_validation(std::vector<Sample>* outposts);
   [[nodiscard]] double samples_wanted(double parameters) const;
   [[nodiscard]] double fit_cost(double parameters) const;
   [[nodiscard]] double round_cost(double parameters) const;

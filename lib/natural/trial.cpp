@@ -10,7 +10,7 @@ namespace barron::natural {
 namespace {
 
 /// Adds scale · Σ κ_i left_i right_i at each point.
-void add_products(const Basis& basis, double scale, const Points& left, const Points& right,
+void add_gradient_products(const Basis& basis, double scale, const Points& left, const Points& right,
                   std::span<double> sums) {
   for (std::size_t site = 0; site < basis.dimension(); ++site) {
     const double factor = scale * basis.kinetic[site];
@@ -49,6 +49,7 @@ Record to_record(const Trial& trial) {
   }
   record.set_reals("energies", trial.energies);
   set_count(record, "wanted", trial.wanted);
+  record.set("floor", trial.floor);
   record.set("scale", trial.scale);
   return record;
 }
@@ -61,7 +62,8 @@ Trial trial_from(const Record& record) {
               {},
               record.reals("energies"),
               count_in(record, "wanted"),
-              record.real("scale")};
+              record.real("scale"),
+              record.real("floor")};
   if (trial.role != Trial::Role::kGround) {
     const std::shared_ptr<const Basis> basis = basis_from(record.child("factor_basis"));
     for (const Record* factor : list_in(record, "factors")) {
@@ -99,7 +101,7 @@ void Sample::assess(const Trial& trial) {
   const Basis& basis = trial.envelope.basis();
   evaluate_logarithm(trial.envelope, batch.points, Derivatives::kLaplacian, envelope);
   kinetic.assign(size(), 0);
-  add_products(basis, 1, envelope.gradient, envelope.gradient, kinetic);
+  add_gradient_products(basis, 1, envelope.gradient, envelope.gradient, kinetic);
   lower_envelope(0);
   local_energy.resize(size());
   for (std::size_t k = 0; k < size(); ++k) {
@@ -116,7 +118,7 @@ void Sample::assess(const Trial& trial) {
       evaluate(trial.factors[level], batch.points, Derivatives::kLaplacian, factor);
       std::copy_n(factor.value.begin(), size(), amplitude.data(level));
       std::ranges::transform(row, factor.laplacian, row.begin(), std::minus());
-      add_products(basis, -2, envelope.gradient, factor.gradient, row);
+      add_gradient_products(basis, -2, envelope.gradient, factor.gradient, row);
     }
     for (std::size_t k = 0; k < size(); ++k) {
       row[k] += (local_energy[k] - trial.energies[level]) * amplitude(level, k);

@@ -25,6 +25,8 @@ struct Trial {
   /// How many levels matter. A few more are kept, in case they overtake.
   std::size_t wanted = 1;
   double scale = 1;
+  /// For excited states, the ground state's energy: no level lies much below it.
+  double floor = 0;
 
   [[nodiscard]] Network& trained() { return role == Role::kGround ? envelope : factors.front(); }
   [[nodiscard]] const Network& trained() const {
@@ -56,6 +58,10 @@ struct Sample {
   /// Subtracts a constant from f.
   void lower_envelope(double drop);
 
+  /// The size of the terms that should cancel in the ground state's residual at point k.
+  [[nodiscard]] double residual_scale(std::size_t k, const Trial& trial, double kinetic_energy) const {
+    return std::abs(field[k] - trial.energies[0]) + kinetic_energy;
+  }
   [[nodiscard]] std::size_t size() const { return batch.points.columns(); }
 
   Batch batch;

@@ -56,11 +56,12 @@ Moments level_and_assess(Trial& trial, std::vector<Sample>& samples, Communicato
   return moments_of(trial, samples, ranks);
 }
 
-Validation::Validation(const Trial& trial, std::vector<Sample>& samples, bool whole_window,
-                       Communicator ranks)
+Validation::Validation(const Trial& trial, std::vector<Sample>& samples, const std::vector<Sample>& outposts,
+                       Damping damping, Communicator ranks)
     : trial_(trial),
       samples_(samples),
-      whole_window_(whole_window),
+      outposts_(outposts),
+      damping_(damping),
       ranks_(ranks),
       before_(moments_of(trial, samples, ranks)) {
   for (const Sample& sample : samples) {
@@ -88,6 +89,22 @@ std::optional<Validation::Step> Validation::best_step(const Fit& fit, double rid
   return std::nullopt;
 }
 
+bool Validation::strays(const Trial& next, double shift) {
+  constexpr double kLargestRise = 3;
+  double excess = 0;
+  Jet jet;
+  for (std::size_t index = 0; index < outposts_.size(); ++index) {
+    evaluate_logarithm(next.envelope, outposts_[index].batch.points, Derivatives::kGradient, jet);
+    for (std::size_t k = 0; k < outposts_[index].size(); ++k) {
+      // Far down, u may come up by half of its depth.
+      const double old = outposts_[index].envelope.value[k];
+      excess = std::max(excess, jet.value[k] - shift - kLargestRise - std::max(old, old / 2));
+    }
+  }
+  ranks_.max({&excess, 1});
+  return excess > 0;
+}
+
 std::optional<Validation::Step> Validation::judge(Trial next) {
   const Moments after = level_and_assess(next, samples_, ranks_);
   Moments fixed(next);
@@ -109,10 +126,10 @@ std::optional<Validation::Step> Validation::judge(Trial next) {
   const double slack = excited ? 30 : next.trained().wiring().particles.count > 0 ? knob("PSLACK", 1.2) : 1.5;
   const double gain = fixed.variance() / before_.variance();
   bool harmless = gain <= slack || (excited && trial_.energies.front() == trial_.energies.back() && std::isfinite(fixed.variance()));
-  if (whole_window_ && next.role == Trial::Role::kGround) {
+  if (damping_.whole_window && next.role == Trial::Role::kGround) {
     // A new peak of u must pay for itself: it is a well being found, or else an artefact.
     const double fall = before_.bounded_energy() - after.bounded_energy();
-    harmless = harmless && (after.variance() <= 4 * before_.variance() ||
+    harmless = harmless && !strays(next, change[0]) && (after.variance() <= 4 * before_.variance() ||
                             fall > 0.1 * std::sqrt(before_.variance()));
   }
   if (!harmless) {

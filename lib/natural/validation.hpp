@@ -10,8 +10,8 @@ namespace barron::natural {
 /// Judges steps away from a trial, on samples that the fit has not seen. Collective.
 class Validation {
  public:
-  Validation(const Trial& trial, std::vector<Sample>& samples, bool whole_window,
-             Communicator ranks);
+  Validation(const Trial& trial, std::vector<Sample>& samples, const std::vector<Sample>& outposts,
+             Damping damping, Communicator ranks);
 
   struct Step {
     Trial trial;
@@ -28,10 +28,13 @@ class Validation {
 
  private:
   [[nodiscard]] std::optional<Step> judge(Trial next);
+  /// Whether u rises at some outpost much faster than imaginary time would raise it.
+  [[nodiscard]] bool strays(const Trial& next, double shift);
 
   const Trial& trial_;
   std::vector<Sample>& samples_;
-  bool whole_window_;
+  const std::vector<Sample>& outposts_;
+  Damping damping_;
   Communicator ranks_;
   Moments before_;
   std::vector<std::vector<double>> old_weights_;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <numeric>
 
 #include "natural/leap.hpp"
@@ -92,6 +93,15 @@ void map_to_marginals(const Basis& basis, Points& points, std::span<double> log_
       if (!log_density.empty()) {
         log_density[k] += std::log(mass * kCells / 2 * axis.frame().slope(x));
       }
+    }
+  }
+}
+
+void map_to_edges(const Basis& basis, Points& points) {
+  constexpr double kInside = 1 - 1e-5;  // W may be infinite on a wall.
+  for (std::size_t site = 0; site < basis.dimension(); ++site) {
+    for (double& x : points.row(site)) {
+      x = basis.frame(site).from_unit(kInside * std::cos(std::numbers::pi * x));
     }
   }
 }

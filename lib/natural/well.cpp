@@ -105,6 +105,7 @@ Well scaled(const Part& part, const Points& normals, Well well, double factor) {
 /// Where the mean curvature rise/δ² has fallen to a third of its peak, in each coordinate.
 std::vector<double> curvature_radii(const Part& part, const Descent& minimum, const Well& well) {
   constexpr int kOctaves = 10;
+  constexpr double kLeastAction = 0.02;
   std::vector<double> radii(part.dimension());
   std::vector<double> peaks(part.dimension());
   std::vector<double> offsets(part.dimension());
@@ -115,7 +116,9 @@ std::vector<double> curvature_radii(const Part& part, const Descent& minimum, co
     for (std::size_t site = 0; site < radii.size(); ++site) {
       const double curvature = rise[site] / (offsets[site] * offsets[site]);
       peaks[site] = std::max(peaks[site], curvature);
-      if (radii[site] == 0 && curvature < peaks[site] / 3) {
+      // A wall reflects a slope into a kink, which is too weak to matter on so small a scale.
+      const bool matters = rise[site] * offsets[site] * offsets[site] > kLeastAction * part.kinetic[site];
+      if (radii[site] == 0 && curvature < peaks[site] / 3 && matters) {
         radii[site] = offsets[site] / 2;
       }
     }
