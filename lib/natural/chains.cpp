@@ -17,8 +17,9 @@ constexpr double kGuideTolerance = 0.12;
 constexpr std::size_t kSettlingMoves = 3;
 
 /// Tails and barriers are seldom visited under u², and so badly fitted; a flatter power helps.
-double flattened_power(std::size_t dimension) {
-  return 1 - std::sqrt(1 - std::pow(knob("ESS", 0.7), 2 / static_cast<double>(dimension)));
+double flattened_power(double deviation_of_log_density) {
+  constexpr double kLeastPower = 0.3;
+  return std::max(kLeastPower, 1 - std::sqrt(-std::log(knob("ESS", 0.6))) / deviation_of_log_density);
 }
 
 /// The walkers follow an earlier, smaller network, and weights make up the difference: a move
@@ -27,7 +28,7 @@ class Chains final : public Sampler {
  public:
   Chains(const Network& logarithm, std::size_t size, Random random, Communicator ranks)
       : size_(size),
-        power_(flattened_power(logarithm.dimension())),
+        power_(flattened_power(std::sqrt(static_cast<double>(logarithm.dimension())))),
         random_(random),
         ranks_(ranks),
         step_size_(std::pow(static_cast<double>(logarithm.dimension()), -0.25)) {
@@ -73,10 +74,13 @@ class Chains final : public Sampler {
     constexpr double kFewestLeaps = 3;
     constexpr double kMostLeaps = 16;
     const std::vector<double> changes = log_weights(logarithm, power_, power_);
-    const double drift = deviation(changes) / (2 * power_);
-    const bool stale = !(drift < knob("GUIDE", 0.18));
+    const double power = flattened_power(deviation(log_weights(logarithm, 1, 0)));
+    const bool stale = !(deviation(changes) / (2 * power_) < knob("GUIDE", 0.18)) ||
+                       std::abs(power - power_) > (1 - power_) / 4;
     if (stale) {
-      place(logarithm, resample(walkers_.points(), changes, size_, ranks_).points);
+      Points points = resample(walkers_.points(), log_weights(logarithm, power, power_), size_, ranks_).points;
+      power_ = power;
+      place(logarithm, std::move(points));
     } else if (logarithm.wiring().cost <= walkers_.guide().wiring().cost) {
       place(logarithm, walkers_.points());
     }
@@ -110,6 +114,7 @@ class Chains final : public Sampler {
     Record record;
     record.set_child("guide", walkers_.guide().to_record());
     record.set_matrix("walkers", gather(walkers_.points(), ranks_));
+    record.set("power", power_);
     record.set("step_size", step_size_);
     set_count(record, "leaps", leaps_);
     set_count(record, "moves", moves_);
@@ -120,6 +125,7 @@ class Chains final : public Sampler {
     const Points all = record.matrix("walkers");
     require_stored(all.rows() == walkers_.points().rows() && all.columns() >= kSets, "walkers");
     size_ = all.columns();
+    power_ = record.real("power");
     place(Network(walkers_.guide().shared_basis(), record.child("guide")), scatter(all, ranks_));
     step_size_ = record.real("step_size");
     leaps_ = count_in(record, "leaps");

@@ -8,7 +8,7 @@
 
 namespace barron::natural {
 
-/// How cautious a step is. The numbers are energies.
+/// How cautious a step is.
 struct Damping {
   /// μ: the step spans an imaginary time of 1/μ.
   double inertia = 0;
@@ -16,6 +16,9 @@ struct Damping {
   double crossover = 1;
   /// The state's kinetic energy, against which residuals in the tails are judged.
   double kinetic = 1;
+  /// The share of the mean weight that each walker gets on top of its own, in the least-squares
+  /// part. Under u² alone, a false hole in u has no weight, and so is never filled.
+  double flattening = 0;
   /// Whether the points cover the whole window, so that a step must be tame all over it.
   bool whole_window = false;
 };
@@ -25,8 +28,9 @@ class Fit {
  public:
   virtual ~Fit() = default;
 
-  /// `earlier` counts the samples so far over all ranks. Not collective.
-  virtual void add(const Sample& sample, double earlier) = 0;
+  /// `earlier` counts the samples so far over all ranks. In the least-squares part, `extra_weight` is
+  /// added to each weight. Not collective.
+  virtual void add(const Sample& sample, double earlier, double extra_weight) = 0;
   /// Keeps the step from worsening the residual at points that have no weight of their own. Each
   /// adds at most `cost` to the weighted sum of squares. Not collective.
   virtual void restrain(const Sample& /*outposts*/, double /*cost*/) {}

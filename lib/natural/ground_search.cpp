@@ -6,6 +6,7 @@
 
 #include "natural/knob.hpp"
 #include "natural/records.hpp"
+#include "natural/transfer.hpp"
 
 namespace barron::natural {
 namespace {
@@ -127,9 +128,13 @@ void GroundSearch::start_from(const Trial& earlier) {
   }
 }
 
-Trainer GroundSearch::fresh_trainer(const std::shared_ptr<const Basis>& basis) {
+Trainer GroundSearch::fresh_trainer(const std::shared_ptr<const Basis>& basis, const Network* earlier) {
   Trial trial;
   trial.envelope = first_network(basis, workshop_->couplings);
+  if (earlier != nullptr) {
+    imitate(*earlier, trial.envelope);
+    workshop_->ranks.broadcast(trial.envelope.parameters);
+  }
   if (knob("TRACE", 0) > 0 && workshop_->ranks.rank() == 0) {
     const Frame& f = basis->frame(0);
     std::fprintf(stderr, "frame [%g, %g] ends %d %d focus %g %g spread %g wells %zu Eg %g sym p%d t%d r%d v%d m%d two%d\n", f.window.low, f.window.high, (int)f.ends[0], (int)f.ends[1], f.focus, f.focus_width, basis->axis(0).spread(), terrain_->survey.wells.size(), terrain_->survey.wells[0].energy, basis->symmetry.permutations, basis->symmetry.translations, basis->symmetry.ring, basis->symmetry.reversal, basis->symmetry.mirror, basis->symmetry.two_images);
@@ -167,11 +172,17 @@ void GroundSearch::reframe(Contender& contender, const Marginals& marginals) {
   const bool leans = pilot ? leans_on_window(trainer, 1e-6)
                            : leans_on_window(trainer, 1e-11) && trainer.ledger().truncation > trainer.bias();
   const bool splits = wants_two_images(workshop_->part, marginals);
-  if ((pilot || leans || splits) && contender.framings < kMostFramings) {
+  // A network that is worse than a plain Gaussian says nothing of where the state lies.
+  const bool credible = std::ranges::any_of(terrain_->survey.wells, [&](const Well& well) {
+    return energy(trainer) < well.energy + 2 * well.kinetic;
+  });
+  if ((pilot || leans || splits) && (credible || !workshop_->part.few()) && contender.framings < kMostFramings) {
     const std::shared_ptr<const Basis> basis = frame_marginals(workshop_->part, *terrain_, marginals);
     if (contender.framings == 0 || leans || splits ||
         (much_narrower(*basis, marginals.basis()) && 2 * contender.framings < kMostFramings)) {
-      contender = {fresh_trainer(basis), contender.framings + 1};
+      const bool same_period = !workshop_->part.periodic() || basis->frame(0).periodic() == marginals.basis().frame(0).periodic();
+      const bool keeps = workshop_->part.few() && same_period;
+      contender = {fresh_trainer(basis, keeps ? &trainer.trial().envelope : nullptr), contender.framings + 1};
       return;
     }
   }
@@ -205,13 +216,15 @@ std::optional<double> GroundSearch::promise(const Well& well) const {
   const Trainer& leader = best();
   const Part& part = workshop_->part;
   // A Gaussian overestimates this well about as much as it does the best one, and some more.
-  const double excess = std::max(0.0, terrain_->survey.wells.front().energy - energy(leader));
+  const double excess = std::clamp(terrain_->survey.wells.front().energy - energy(leader), 0.0, well.kinetic / 2);
   const double margin = 0.3 * well.kinetic / std::sqrt(static_cast<double>(part.dimension()));
   const double lowest = std::max(well.floor, well.energy - excess - margin);
   const bool plainly_lower = well.energy + margin < energy(leader);
+  // Behind a high barrier, a state confined to the better well is easier to get right.
+  const bool walled_off = part.few() && leader.ledger().gap < 1e-2 * leader.ledger().kinetic;
   const double typical = part.few() ? 0 : -std::sqrt(static_cast<double>(part.dimension()));
   if (lowest < energy(leader) &&
-      (plainly_lower || logarithm_at(part, leader.trial().envelope, well.centre) < kNeglected + typical)) {
+      (plainly_lower || walled_off || logarithm_at(part, leader.trial().envelope, well.centre) < kNeglected + typical)) {
     return lowest;
   }
   return std::nullopt;

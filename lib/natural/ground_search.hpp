@@ -42,7 +42,8 @@ class GroundSearch {
     std::size_t framings = 0;
   };
 
-  [[nodiscard]] Trainer fresh_trainer(const std::shared_ptr<const Basis>& basis);
+  [[nodiscard]] Trainer fresh_trainer(const std::shared_ptr<const Basis>& basis,
+                                      const Network* earlier = nullptr);
   void reframe(Contender& contender, const Marginals& marginals);
   void drop_beaten();
   void try_next_well();

@@ -26,6 +26,7 @@ constexpr auto kEntries = std::to_array<std::pair<const char*, double Ledger::*>
     {"truncation", &Ledger::truncation},
     {"noise", &Ledger::noise},
     {"fitted_samples", &Ledger::fitted_samples},
+    {"efficiency", &Ledger::efficiency},
     {"caution", &Ledger::caution},
     {"size_before", &Ledger::size_before},
     {"terms_added", &Ledger::terms_added},

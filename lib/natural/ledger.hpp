@@ -35,6 +35,8 @@ struct Ledger {
   double noise = 0;
   /// How many equal samples the last fit had.
   double fitted_samples = 1;
+  /// That number for each sample, at the last check.
+  double efficiency = 1;
 
   /// Scales the ridge: it rises after a poor step and falls after a good one.
   double caution = 1;

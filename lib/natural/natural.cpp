@@ -209,10 +209,12 @@ class NaturalMethod final : public Method {
         chosen = need(index) > need(chosen) ? index : chosen;
       }
     }
+    // A tally that has caught up stops, so that all can be ready at once.
+    const double wanted = tallies_[chosen].ready() ? tally_work_[chosen] / 10 : 0;
     double work = 0;
     do {
       work += tallies_[chosen].advance();
-    } while (work < kSliceWork && (!tallies_[chosen].ready() || 10 * work < tally_work_[chosen]));
+    } while (work < kSliceWork && (!tallies_[chosen].ready() || work < wanted));
     tally_work_[chosen] += work;
     measured_work_ += work;
     return work;

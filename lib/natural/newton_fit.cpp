@@ -92,12 +92,12 @@ class NewtonFit final : public Fit {
     }
   }
 
-  void add(const Sample& sample, double earlier) override {
+  void add(const Sample& sample, double earlier, double extra_weight) override {
     const bool poisson = trial_.role == Trial::Role::kPoisson;
     Blend blend(kBlendRows, sample.size());
     for (std::size_t k = 0; k < sample.size(); ++k) {
-      const double root = std::sqrt(sample.weight[k]);
-      blend(kTestValue, k) = root;
+      const double root = std::sqrt(sample.weight[k] + extra_weight);
+      blend(kTestValue, k) = root > 0 ? sample.weight[k] / root : 0;
       blend(kTestGenerator, k) = root / damping_.crossover;
       blend(kTrialValue, k) = root * (poisson ? sample.local_energy[k] : damping_.inertia);
       blend(kTrialGenerator, k) = root;
@@ -105,7 +105,7 @@ class NewtonFit final : public Fit {
     with_matrix_ = blocks_.size() == 1 ||
                    earlier < kBlockOversampling * static_cast<double>(blocks_[0].rows.count);
     matrix_mass_ += with_matrix_ ? std::reduce(sample.weight.begin(), sample.weight.end()) : 0;
-    accumulate(sample, blend, true);
+    accumulate(sample, blend);
   }
 
   void restrain(const Sample& outposts, double cost) override {
@@ -116,7 +116,7 @@ class NewtonFit final : public Fit {
       blend(kTestGenerator, k) = root / damping_.crossover;
       blend(kTrialGenerator, k) = root;
     }
-    accumulate(outposts, blend, false);
+    accumulate(outposts, blend);
   }
 
   void reduce(const Moments& moments, Communicator ranks) override {
@@ -183,8 +183,7 @@ class NewtonFit final : public Fit {
     Matrix<float> single;
   };
 
-  /// Only samples `in_mean` have a say in the energy.
-  void accumulate(const Sample& sample, const Blend& blend, bool in_mean) {
+  void accumulate(const Sample& sample, const Blend& blend) {
     for (const Range chunk : jacobian_chunks(sample.size())) {
       blend_jacobians(trial_.trained(), sample.batch.points, sample.envelope.gradient, blend, chunk,
                       test_columns_, trial_columns_);
@@ -195,9 +194,7 @@ class NewtonFit final : public Fit {
       }
       add_products(test_columns_, targets.row(0), test_sums_.row(0));
       add_products(test_columns_, targets.row(1), test_sums_.row(1));
-      if (in_mean) {
-        add_products(trial_columns_, targets.row(0), trial_sums_.row(0));
-      }
+      add_products(trial_columns_, blend.row(kTestValue).subspan(chunk.first), trial_sums_.row(0));
       for (std::size_t index = 0; with_matrix_ && index < blocks_.size(); ++index) {
         Block& block = blocks_[index];
         single_ ? add_inner_products(test_columns_, trial_columns_, block.rows, block.single)

@@ -44,17 +44,6 @@ void add_factor(const Trial& trial, std::size_t level, const Points& points, std
   }
 }
 
-/// Maps points of the unit cube evenly in t, and adds the logarithm of their density.
-void map_to_windows(const Basis& basis, Points& points, std::span<double> log_density) {
-  for (std::size_t site = 0; site < basis.dimension(); ++site) {
-    const Frame& frame = basis.frame(site);
-    for (std::size_t k = 0; k < points.columns(); ++k) {
-      points(site, k) = frame.from_unit(2 * points(site, k) - 1);
-      log_density[k] += std::log(frame.slope(points(site, k)) / 2);
-    }
-  }
-}
-
 std::size_t affordable_points(double cost, double most) {
   return std::size_t{1} << static_cast<int>(std::log2(std::clamp(kWork / cost, 256.0, most)));
 }

@@ -288,7 +288,7 @@ std::vector<Term> first_terms(const Basis& basis, const Couplings& couplings, st
       offer_products(stem, Support(2), degree, 2 * degree, 1, pool);
     }
     for (const Support& pair : pairs) {
-      offer_products(stem, pair, few ? degree : pairs.size() > 40 && basis.axes.size() > 24 ? 1 : 3,
+      offer_products(stem, pair, few ? degree : pairs.size() > 2 * dimension && basis.axes.size() > 1 ? 1 : 3,
                      few ? degree - 2 : 2, 1, pool);
     }
     if (dimension == kFewCoordinates) {

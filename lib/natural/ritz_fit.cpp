@@ -13,6 +13,8 @@ namespace {
 
 constexpr std::size_t kIterations = 24;
 constexpr std::size_t kSpareVectors = 10;
+/// Here the ridge weighs on the coefficients and not on a step, so it must be far lighter.
+constexpr double kRidgeShare = 1e-4;
 
 class RitzFit final : public Fit {
  public:
@@ -23,7 +25,7 @@ class RitzFit final : public Fit {
         overlap_(size_, size_),
         hamiltonian_(size_, size_) {}
 
-  void add(const Sample& sample, double /*earlier*/) override {
+  void add(const Sample& sample, double /*earlier*/, double /*extra_weight*/) override {
     Blend blend(kBlendRows, sample.size());
     for (std::size_t k = 0; k < sample.size(); ++k) {
       const double root = std::sqrt(sample.weight[k]);
@@ -52,7 +54,7 @@ class RitzFit final : public Fit {
     Matrix<double> stiff = hamiltonian_;
     const std::vector<double> weights = ridge_weights(trial_.trained(), damping_.whole_window);
     for (std::size_t p = 0; p < size_; ++p) {
-      stiff(p, p) += ridge * weights[p];
+      stiff(p, p) += kRidgeShare * ridge * weights[p];
     }
     const Matrix<double> span = lowest_span(stiff);
     const Eigenpairs pairs = generalised_eigenpairs(

@@ -64,7 +64,7 @@ ParticleShape particle_shape(const Workshop& workshop, const Trial& trial, doubl
   const Basis& basis = trial.trained().basis();
   const std::size_t dimension = basis.dimension();
   const bool pooled = basis.symmetry.permutations || basis.symmetry.ring;
-  const std::size_t features = pooled ? 12 : dimension <= 16 ? 6 : dimension <= 48 ? 4 : 2;
+  const std::size_t features = pooled ? 12 : dimension <= 16 ? static_cast<std::size_t>(knob("PF", 8)) : dimension <= 48 ? 4 : 2;
   ParticleShape shape{0, features, pooled};
   const bool wide = std::ranges::any_of(workshop.couplings.supports, [](const auto& support) {
     return support.size() > kFewCoordinates;
@@ -162,7 +162,7 @@ double Trainer::samples_wanted(double parameters) const {
   // Sobol points are cheap, and many of them have little weight.
   const bool few = workshop_->part.few();
   const double fewest = std::min(few ? 4096.0 : 2048.0, 4 * static_cast<double>(sampler_->size()));
-  return std::max({(blocks ? 0.25 : 1) * ledger_.oversampling * parameters, fewest, 512.0});
+  return std::max({(blocks ? 0.25 : trial_.trained().wiring().particles.count > 0 ? knob("POVER", 0.4) : std::clamp(0.3 / ledger_.efficiency, 1.0, 3.0)) * ledger_.oversampling * parameters, fewest, 512.0});
 }
 
 /// For one sample, if the network had that many parameters.
@@ -187,7 +187,7 @@ Damping Trainer::damping() const {
   // Far from the state, a step changes log u by about 1 for every few coordinates.
   const double inertia = std::sqrt(ledger_.variance / std::max(1.0, dimension / knob("INERTIA", 4)));
   return {inertia,
-          knob("NU", 2) * mean_stiffness(trial_.trained()), ledger_.kinetic + trial_.trained().basis().stiffness(Term().with(0, 0)), sampler_->covers_window()};
+          knob("NU", 2) * mean_stiffness(trial_.trained()), ledger_.kinetic + trial_.trained().basis().stiffness(Term().with(0, 0)), sampler_->covers_window() || trial_.role != Role::kGround ? 0 : knob("FLAT", 0.5), sampler_->covers_window()};
 }
 
 Sample Trainer::assessed(Batch batch) const {
@@ -246,15 +246,15 @@ Trainer::Outcome Trainer::step(std::optional<double> allowance) {
   }
   const Sample sample = draw(Sampler::Purpose::kTrain);
   round_->moments.add(sample);
+  std::array totals{static_cast<double>(sample.size()), std::reduce(sample.weight.begin(), sample.weight.end())};
+  workshop_->ranks.sum(totals);
+  const auto [count, mass] = totals;
   if (round_->fit) {
-    round_->fit->add(sample, round_->samples);
+    round_->fit->add(sample, round_->samples, damping().flattening * mass / count);
   } else {
     round_->audition->add(sample);
     round_->marginals->add(sample);
   }
-  std::array totals{static_cast<double>(sample.size()), std::reduce(sample.weight.begin(), sample.weight.end())};
-  workshop_->ranks.sum(totals);
-  const auto [count, mass] = totals;
   if (round_->fit && outpost_count() > 0) {
     round_->fit->restrain(assessed(sampler_->outposts(trial_.envelope)),
                           knob("TAIL", 0.3) * ledger_.variance * mass / static_cast<double>(outpost_count()));
@@ -314,8 +314,9 @@ bool Trainer::recover(const Moments& moments) {
   const bool frozen = trial_.role == Role::kGround &&
                       !consistent(trial_.energies[0] + moments.correction(0), moments.bounded_energy(),
                                   moments.kinetic() + std::sqrt(moments.variance()));
+  const bool collapsed = moments.effective_count() < 0.02 * ledger_.efficiency * moments.count();
   if (!fallback_ || trial_.role == Role::kExcited ||
-      (!frozen && moments.variance() < kSetback * ledger_.best_variance)) {
+      (!frozen && !collapsed && moments.variance() < kSetback * ledger_.best_variance)) {
     return false;
   }
   if (knob("TRACE", 0) > 0) std::fprintf(stderr, "setback frozen %d var %.1e\n", frozen, moments.variance());
@@ -357,7 +358,7 @@ void Trainer::finish_fit() {
   const std::optional<Validation::Step> step =
       Validation(trial_, samples, outposts, used, ranks).best_step(*round_->fit, ridge, negligible);
   const int retreats = step ? step->retreats : 4;
-  ledger_.caution = std::clamp(ledger_.caution * (retreats == 0 ? 0.3 : std::pow(4, retreats)), 1e-2, 1e10);
+  ledger_.caution = std::clamp(ledger_.caution * (retreats == 0 ? 0.3 : std::pow(4, std::min(retreats, 3))), 1e-2, 1e10);
   adopt(step ? without_zero_terms(step->trial) : trial_, samples);
   if (step && step->gain > 0.25 && step->gain * before > ledger_.variance / 4) {
     ledger_.variance = std::max(ledger_.variance, before * step->gain);  // From more samples.
@@ -374,7 +375,7 @@ void Trainer::finish_fit() {
   const bool drifting = step && used.inertia * step->change > (pilot ? 0.1 : 0.03) * std::sqrt(before);
   const bool unsettled = retreats > 0 || drifting || particles || blocks ||
                          (trial_.role == Role::kGround && step->gain < (pilot ? 0.6 : 0.02));
-  const double patience = pilot ? 4 : particles ? knob("PAT", 2) : 1;
+  const double patience = pilot ? 4 : particles ? knob("PAT", 4) : 1;
   const double most_fits = 30 + 2 * std::sqrt(static_cast<double>(workshop_->part.dimension()));
   const bool goes_on = unsettled && ledger_.idle_fits < patience && ledger_.fits_since_check < most_fits &&
                        std::sqrt(ledger_.variance) > 1e-11 * energy_scale();
@@ -401,6 +402,7 @@ void Trainer::finish_check(std::optional<double> allowance) {
   ledger_.variance = variance;
   ledger_.noise = std::sqrt(variance / moments.effective_count());
   ledger_.kinetic = moments.kinetic();
+  ledger_.efficiency = moments.effective_count() / moments.count();
   ledger_.gap = round_->marginals->gap();
   ledger_.truncation = truncation_error(workshop_->part, *round_->marginals);
   if (round_->audition->excitation() > 0) {
@@ -446,7 +448,7 @@ void Trainer::grow(std::optional<double> allowance) {
   const std::size_t taken = shape.count * shape.parameters_each(workshop_->part.dimension());
   const std::size_t terms = std::max(static_cast<std::size_t>(size), taken) - taken;
   // Below this, a term's coefficient is mostly the noise of the fit.
-  const double negligible = knob("PRUNE", 1) * bias() / ledger_.fitted_samples;
+  const double negligible = workshop_->part.few() ? 0 : bias() / ledger_.fitted_samples;
   const bool fixed_width = workshop_->settings.particles.has_value();
   const std::size_t own = trial_.trained().terms().size();
   trial_ = round_->audition->grown(negligible, fixed_width ? std::max(terms, std::min(own + own / 4, std::size_t{2000})) : terms);

@@ -63,11 +63,16 @@ Validation::Validation(const Trial& trial, std::vector<Sample>& samples, const s
       outposts_(outposts),
       damping_(damping),
       ranks_(ranks),
-      before_(moments_of(trial, samples, ranks)) {
+      before_(moments_of(trial, samples, ranks)),
+      flattened_(trial) {
   for (const Sample& sample : samples) {
-    old_weights_.push_back(sample.weight);
+    for (double& weight : old_weights_.emplace_back(sample.weight)) {
+      weight += damping.flattening * before_.mass() / before_.count();
+    }
     old_logarithms_.push_back(sample.envelope.value);
+    flattened_.add(sample, old_weights_.back());
   }
+  flattened_.reduce(ranks);
 }
 
 std::optional<Validation::Step> Validation::best_step(const Fit& fit, double ridge, double negligible) {
@@ -113,8 +118,8 @@ std::optional<Validation::Step> Validation::judge(Trial next) {
     fixed.add(samples_[index], old_weights_[index]);
     for (std::size_t k = 0; k < samples_[index].size(); ++k) {
       const double difference = samples_[index].envelope.value[k] - old_logarithms_[index][k];
-      change[0] += old_weights_[index][k] * difference / before_.mass();
-      change[1] += old_weights_[index][k] * difference * difference / before_.mass();
+      change[0] += old_weights_[index][k] * difference / flattened_.mass();
+      change[1] += old_weights_[index][k] * difference * difference / flattened_.mass();
     }
   }
   fixed.reduce(ranks_);
@@ -124,7 +129,7 @@ std::optional<Validation::Step> Validation::judge(Trial next) {
   // vectors may be other states than the old, and worse for having just been found.
   const bool excited = next.role == Trial::Role::kExcited;
   const double slack = excited ? 30 : next.trained().wiring().particles.count > 0 ? knob("PSLACK", 1.2) : 1.5;
-  const double gain = fixed.variance() / before_.variance();
+  const double gain = fixed.variance() / flattened_.variance();
   bool harmless = gain <= slack || (excited && trial_.energies.front() == trial_.energies.back() && std::isfinite(fixed.variance()));
   if (damping_.whole_window && next.role == Trial::Role::kGround) {
     // A new peak of u must pay for itself: it is a well being found, or else an artefact.

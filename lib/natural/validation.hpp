@@ -37,6 +37,8 @@ class Validation {
   Damping damping_;
   Communicator ranks_;
   Moments before_;
+  /// The same under the fit's weights, which are kept here.
+  Moments flattened_;
   std::vector<std::vector<double>> old_weights_;
   std::vector<AlignedVector<double>> old_logarithms_;
 };

@@ -97,6 +97,16 @@ void map_to_marginals(const Basis& basis, Points& points, std::span<double> log_
   }
 }
 
+void map_to_windows(const Basis& basis, Points& points, std::span<double> log_density) {
+  for (std::size_t site = 0; site < basis.dimension(); ++site) {
+    const Frame& frame = basis.frame(site);
+    for (std::size_t k = 0; k < points.columns(); ++k) {
+      points(site, k) = frame.from_unit(2 * points(site, k) - 1);
+      log_density[k] += std::log(frame.slope(points(site, k)) / 2);
+    }
+  }
+}
+
 void map_to_edges(const Basis& basis, Points& points) {
   constexpr double kInside = 1 - 1e-5;  // W may be infinite on a wall.
   for (std::size_t site = 0; site < basis.dimension(); ++site) {

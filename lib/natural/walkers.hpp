@@ -52,6 +52,9 @@ class Walkers {
 /// logarithm of their density to `log_density`, unless that is empty.
 void map_to_marginals(const Basis& basis, Points& points, std::span<double> log_density);
 
+/// Maps uniform points to the windows, evenly in t, and adds the logarithm of their density.
+void map_to_windows(const Basis& basis, Points& points, std::span<double> log_density);
+
 /// Maps uniform points to the windows with Chebyshev's density, which is highest at the ends.
 void map_to_edges(const Basis& basis, Points& points);
 

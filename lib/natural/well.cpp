@@ -119,7 +119,8 @@ std::vector<double> curvature_radii(const Part& part, const Descent& minimum, co
       // A wall reflects a slope into a kink, which is too weak to matter on so small a scale.
       const bool matters = rise[site] * offsets[site] * offsets[site] > kLeastAction * part.kinetic[site];
       if (radii[site] == 0 && curvature < peaks[site] / 3 && matters) {
-        radii[site] = offsets[site] / 2;
+        // At a pole the curvature falls from the start, and the state is smooth on its own scale.
+        radii[site] = rise[site] > 1e3 * well.kinetic ? well.widths[site] / 8 : offsets[site] / 2;
       }
     }
   }

@@ -1,0 +1,82 @@
+#include "natural/transfer.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "natural/algebra.hpp"
+#include "natural/kernel.hpp"
+#include "natural/walkers.hpp"
+#include "stats/sobol.hpp"
+
+namespace barron::natural {
+namespace {
+
+/// Tails count far more than under u², so that the new network is tame in them.
+constexpr double kPower = 0.5;
+constexpr double kLeastWeight = 1e-5;
+
+/// The earlier F, continued beyond its windows by a slope that is never upward.
+std::vector<double> continued(const Network& earlier, const Points& points) {
+  Points inside = points;
+  for (std::size_t site = 0; site < points.rows(); ++site) {
+    const Interval window = earlier.basis().frame(site).window;
+    for (double& x : inside.row(site)) {
+      x = std::clamp(x, window.low, window.high);
+    }
+  }
+  Jet jet;
+  evaluate(earlier, inside, Derivatives::kGradient, jet);
+  std::vector<double> values(points.columns());
+  for (std::size_t k = 0; k < values.size(); ++k) {
+    values[k] = jet.value[k];
+    for (std::size_t site = 0; site < points.rows(); ++site) {
+      const double beyond = points(site, k) - inside(site, k);
+      const double gentlest = -std::abs(beyond) / (4 * earlier.basis().axis(site).spread());
+      values[k] += std::min(beyond * jet.gradient(site, k), gentlest);
+    }
+  }
+  return values;
+}
+
+}  // namespace
+
+void imitate(const Network& earlier, Network& network) {
+  const std::size_t dimension = network.dimension();
+  const std::size_t count = std::size_t{256} << (2 * dimension);
+  Points points;
+  Sobol(dimension, Random(0, 0)).fill(0, {0, count}, points);
+  std::vector<double> log_density(count);
+  map_to_windows(network.basis(), points, log_density);
+  const std::vector<double> target = continued(earlier, points);
+  const double peak = std::ranges::max(target);
+  Jet jet;
+  evaluate(network, points, Derivatives::kGradient, jet);
+
+  // Weighted least squares for the terms outside the gate, with a constant in the last row.
+  const std::size_t size = network.parameters.size();
+  Blend blend(kBlendRows, count);
+  Matrix<double> misfit(1, count);
+  for (std::size_t k = 0; k < count; ++k) {
+    blend(kTestValue, k) = std::sqrt(std::exp(kPower * (target[k] - peak)) + kLeastWeight);
+    misfit(0, k) = blend(kTestValue, k) * (target[k] - jet.value[k]);
+  }
+  Matrix<double> values;
+  Matrix<double> unused;
+  blend_jacobians(network, points, jet.gradient, blend, {0, count}, values, unused);
+  Matrix<double> columns(size + 1, count);
+  for (std::size_t p = 0; p < network.terms().size(); ++p) {
+    if (!network.basis().symmetry.two_images || !network.terms()[p].odd()) {
+      std::ranges::copy(values.row(p), columns.data(p));
+    }
+  }
+  std::ranges::copy(blend.row(kTestValue), columns.data(size));
+  Matrix<double> matrix = inner_products(columns, columns);
+  for (std::size_t p = 0; p < size; ++p) {
+    matrix(p, p) += 1e-10 * matrix(size, size);
+  }
+  Matrix<double> step = inner_products(misfit, columns);
+  Factorisation(std::move(matrix)).solve(step);
+  add_scaled(1, step.row(0).first(size), network.parameters);
+}
+
+}  // namespace barron::natural
