@@ -19,8 +19,16 @@ struct Damping {
   /// The share of the mean weight that each walker gets on top of its own, in the least-squares
   /// part. Under u² alone, a false hole in u has no weight, and so is never filled.
   double flattening = 0;
+  /// A residual far beyond this gets less of that extra weight, so that it cannot rule a step.
+  double outlier = 1;
   /// Whether the points cover the whole window, so that a step must be tame all over it.
   bool whole_window = false;
+
+  /// Point k's weight in the least-squares part.
+  [[nodiscard]] double weight(const Sample& sample, std::size_t k, double mean_weight) const {
+    const double excess = flattening > 0 && outlier > 0 ? sample.residual(0, k) / outlier : 0;
+    return sample.weight[k] + flattening * mean_weight / (1 + excess * excess);
+  }
 };
 
 /// The linear system of one step, summed over batches.
@@ -28,9 +36,8 @@ class Fit {
  public:
   virtual ~Fit() = default;
 
-  /// `earlier` counts the samples so far over all ranks. In the least-squares part, `extra_weight` is
-  /// added to each weight. Not collective.
-  virtual void add(const Sample& sample, double earlier, double extra_weight) = 0;
+  /// `earlier` counts the samples so far over all ranks. Not collective.
+  virtual void add(const Sample& sample, double earlier, double mean_weight) = 0;
   /// Keeps the step from worsening the residual at points that have no weight of their own. Each
   /// adds at most `cost` to the weighted sum of squares. Not collective.
   virtual void restrain(const Sample& /*outposts*/, double /*cost*/) {}

@@ -30,6 +30,12 @@ bool leans_on_window(const Trainer& trainer, double share) {
   return trainer.ledger().truncation > share * trainer.ledger().kinetic;
 }
 
+bool neglects(const Trainer& trainer, const Well& well) {
+  const Part& part = trainer.workshop().part;
+  const double typical = part.few() ? 0 : -std::sqrt(static_cast<double>(part.dimension()));
+  return logarithm_at(part, trainer.trial().envelope, well.centre) < typical - 2.5;
+}
+
 bool much_narrower(const Basis& next, const Basis& present) {
   for (std::size_t axis = 0; axis < next.axes.size(); ++axis) {
     if (next.axes[axis].frame().window.length() < 0.4 * present.axes[axis].frame().window.length()) {
@@ -212,7 +218,6 @@ void GroundSearch::drop_beaten() {
 }
 
 std::optional<double> GroundSearch::promise(const Well& well) const {
-  constexpr double kNeglected = -2.5;
   const Trainer& leader = best();
   const Part& part = workshop_->part;
   // A Gaussian overestimates this well about as much as it does the best one, and some more.
@@ -221,10 +226,9 @@ std::optional<double> GroundSearch::promise(const Well& well) const {
   const double lowest = std::max(well.floor, well.energy - excess - margin);
   const bool plainly_lower = well.energy + margin < energy(leader);
   // Behind a high barrier, a state confined to the better well is easier to get right.
-  const bool walled_off = part.few() && leader.ledger().gap < 1e-2 * leader.ledger().kinetic;
-  const double typical = part.few() ? 0 : -std::sqrt(static_cast<double>(part.dimension()));
-  if (lowest < energy(leader) &&
-      (plainly_lower || walled_off || logarithm_at(part, leader.trial().envelope, well.centre) < kNeglected + typical)) {
+  const bool walled_off = part.few() && !leader.trial().envelope.basis().symmetry.two_images &&
+                          leader.ledger().gap < 1e-2 * leader.ledger().kinetic;
+  if (lowest < energy(leader) && (plainly_lower || walled_off || neglects(leader, well))) {
     return lowest;
   }
   return std::nullopt;
@@ -264,7 +268,10 @@ double GroundSearch::doubt() const {
   const std::vector<Well>& wells = terrain_->survey.wells;
   double lowest = energy(best());
   for (std::size_t index = next_well_; index < wells.size(); ++index) {
-    lowest = std::min(lowest, promise(wells[index]).value_or(lowest));
+    const auto covers = [&](const Contender& contender) { return !neglects(contender.trainer, wells[index]); };
+    if (std::ranges::none_of(contenders_, covers)) {
+      lowest = std::min(lowest, promise(wells[index]).value_or(lowest));
+    }
   }
   for (const Contender& contender : contenders_) {
     const Trainer& rival = contender.trainer;

@@ -92,11 +92,11 @@ class NewtonFit final : public Fit {
     }
   }
 
-  void add(const Sample& sample, double earlier, double extra_weight) override {
+  void add(const Sample& sample, double earlier, double mean_weight) override {
     const bool poisson = trial_.role == Trial::Role::kPoisson;
     Blend blend(kBlendRows, sample.size());
     for (std::size_t k = 0; k < sample.size(); ++k) {
-      const double root = std::sqrt(sample.weight[k] + extra_weight);
+      const double root = std::sqrt(damping_.weight(sample, k, mean_weight));
       blend(kTestValue, k) = root > 0 ? sample.weight[k] / root : 0;
       blend(kTestGenerator, k) = root / damping_.crossover;
       blend(kTrialValue, k) = root * (poisson ? sample.local_energy[k] : damping_.inertia);

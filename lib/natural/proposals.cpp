@@ -271,6 +271,10 @@ std::vector<std::pair<double, Term>> parents(const Trial& trial) {
 
 }  // namespace
 
+bool has_wide_term(const Couplings& couplings) {
+  return std::ranges::any_of(couplings.supports, [](const Support& support) { return support.size() > kFewCoordinates; });
+}
+
 std::vector<Term> first_terms(const Basis& basis, const Couplings& couplings, std::size_t fewest) {
   constexpr std::array<std::size_t, kFewCoordinates> kDegrees{12, 8, 6};
   constexpr std::size_t kMostPairs = 100;
@@ -284,10 +288,10 @@ std::vector<Term> first_terms(const Basis& basis, const Couplings& couplings, st
     for (std::size_t site = 0; site < dimension; ++site) {
       offer_products(stem, Support{site}, degree, degree, 1, pool);
     }
-    if (stem.kind == Kind::kPooled) {
+    if (stem.kind == Kind::kPooled && !has_wide_term(couplings)) {
       offer_products(stem, Support(2), degree, 2 * degree, 1, pool);
     }
-    for (const Support& pair : pairs) {
+    for (const Support& pair : stem.kind == Kind::kPooled ? std::vector<Support>() : pairs) {
       offer_products(stem, pair, few ? degree : pairs.size() > 2 * dimension && basis.axes.size() > 1 ? 1 : 3,
                      few ? degree - 2 : 2, 1, pool);
     }
@@ -326,6 +330,10 @@ std::vector<Term> candidate_terms(const Trial& trial, const Couplings& couplings
     pool.remove(term);
   }
   std::vector<Term> terms = pool.ranked(&random);
+  // High powers of a sum grow wildly in its tails, and particles do their job.
+  if (trial.trained().wiring().particles.count > 0) {
+    std::erase_if(terms, [](const Term& term) { return term.kind == Kind::kPooled && term.order > knob("WORD", 1); });
+  }
   const auto dimension = static_cast<double>(basis.dimension());
   const auto unaffordable = std::ranges::find_if(terms, [&](const Term& term) {
     const bool repeated = term.kind == Kind::kShared || (basis.symmetry.ring && term.kind == Kind::kLocal);

@@ -7,6 +7,10 @@
 /// Which terms a network starts with, and which it might gain. All are canonical and distinct.
 namespace barron::natural {
 
+/// Whether one term of the field joins many coordinates, as a function of their sum does. Products
+/// of a few features serve local couplings best, and particles serve these.
+[[nodiscard]] bool has_wide_term(const Couplings& couplings);
+
 /// A few features of each coordinate, and the simplest products of those that the field couples.
 /// There are at least `fewest`, where the basis has that many.
 [[nodiscard]] std::vector<Term> first_terms(const Basis& basis, const Couplings& couplings,

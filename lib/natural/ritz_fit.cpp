@@ -25,7 +25,7 @@ class RitzFit final : public Fit {
         overlap_(size_, size_),
         hamiltonian_(size_, size_) {}
 
-  void add(const Sample& sample, double /*earlier*/, double /*extra_weight*/) override {
+  void add(const Sample& sample, double /*earlier*/, double /*mean_weight*/) override {
     Blend blend(kBlendRows, sample.size());
     for (std::size_t k = 0; k < sample.size(); ++k) {
       const double root = std::sqrt(sample.weight[k]);

@@ -58,23 +58,19 @@ Trial without_zero_terms(Trial trial) {
   return trial;
 }
 
-/// Products of a few features serve local couplings best. Particles are for a field that joins many
-/// coordinates in one term, as a function of a sum does.
 ParticleShape particle_shape(const Workshop& workshop, const Trial& trial, double parameters) {
   const Basis& basis = trial.trained().basis();
   const std::size_t dimension = basis.dimension();
   const bool pooled = basis.symmetry.permutations || basis.symmetry.ring;
   const std::size_t features = pooled ? 12 : dimension <= 16 ? static_cast<std::size_t>(knob("PF", 8)) : dimension <= 48 ? 4 : 2;
   ParticleShape shape{0, features, pooled};
-  const bool wide = std::ranges::any_of(workshop.couplings.supports, [](const auto& support) {
-    return support.size() > kFewCoordinates;
-  });
+  const bool wide = has_wide_term(workshop.couplings);
   if (trial.role == Role::kExcited) {
     return shape;
   }
   const double share = knob("PSHARE", wide ? 0.6 : 0);
   shape.count = workshop.settings.particles.value_or(
-      std::max<std::size_t>(share > 0 ? knob("PMIN", 6) : 0, static_cast<std::size_t>(share * parameters) / shape.parameters_each(dimension)));
+      std::max<std::size_t>(share > 0 ? (pooled ? knob("PMIN", 10) : 6) : 0, static_cast<std::size_t>(share * parameters) / shape.parameters_each(dimension)));
   shape.count = std::max(shape.count, trial.trained().wiring().particles.count);
   return shape;
 }
@@ -162,7 +158,7 @@ double Trainer::samples_wanted(double parameters) const {
   // Sobol points are cheap, and many of them have little weight.
   const bool few = workshop_->part.few();
   const double fewest = std::min(few ? 4096.0 : 2048.0, 4 * static_cast<double>(sampler_->size()));
-  return std::max({(blocks ? 0.25 : trial_.trained().wiring().particles.count > 0 ? knob("POVER", 0.4) : std::clamp(0.3 / ledger_.efficiency, 1.0, 3.0)) * ledger_.oversampling * parameters, fewest, 512.0});
+  return std::max({(blocks ? 0.25 : trial_.trained().wiring().particles.count > 0 ? (trial_.trained().wiring().particles.pooled ? 1.5 : knob("POVER", 0.4)) : std::clamp(0.3 / ledger_.efficiency, 1.0, 3.0)) * ledger_.oversampling * parameters, fewest, 512.0});
 }
 
 /// For one sample, if the network had that many parameters.
@@ -187,7 +183,7 @@ Damping Trainer::damping() const {
   // Far from the state, a step changes log u by about 1 for every few coordinates.
   const double inertia = std::sqrt(ledger_.variance / std::max(1.0, dimension / knob("INERTIA", 4)));
   return {inertia,
-          knob("NU", 2) * mean_stiffness(trial_.trained()), ledger_.kinetic + trial_.trained().basis().stiffness(Term().with(0, 0)), sampler_->covers_window() || trial_.role != Role::kGround ? 0 : knob("FLAT", 0.5), sampler_->covers_window()};
+          knob("NU", 2) * mean_stiffness(trial_.trained()), ledger_.kinetic + trial_.trained().basis().stiffness(Term().with(0, 0)), sampler_->covers_window() || trial_.role != Role::kGround ? 0 : knob("FLAT", 0.5), knob("OUTL", 5) * std::sqrt(ledger_.variance), sampler_->covers_window()};
 }
 
 Sample Trainer::assessed(Batch batch) const {
@@ -250,14 +246,14 @@ Trainer::Outcome Trainer::step(std::optional<double> allowance) {
   workshop_->ranks.sum(totals);
   const auto [count, mass] = totals;
   if (round_->fit) {
-    round_->fit->add(sample, round_->samples, damping().flattening * mass / count);
+    round_->fit->add(sample, round_->samples, mass / count);
   } else {
     round_->audition->add(sample);
     round_->marginals->add(sample);
   }
   if (round_->fit && outpost_count() > 0) {
     round_->fit->restrain(assessed(sampler_->outposts(trial_.envelope)),
-                          knob("TAIL", 0.3) * ledger_.variance * mass / static_cast<double>(outpost_count()));
+                          (sampler_->covers_window() ? 0.3 : knob("TAIL", 10)) * ledger_.variance * mass / static_cast<double>(outpost_count()));
   }
   round_->samples += count;
   ++round_->steps;
@@ -358,7 +354,7 @@ void Trainer::finish_fit() {
   const std::optional<Validation::Step> step =
       Validation(trial_, samples, outposts, used, ranks).best_step(*round_->fit, ridge, negligible);
   const int retreats = step ? step->retreats : 4;
-  ledger_.caution = std::clamp(ledger_.caution * (retreats == 0 ? 0.3 : std::pow(4, std::min(retreats, 3))), 1e-2, 1e10);
+  ledger_.caution = std::clamp(ledger_.caution * (retreats == 0 ? 0.2 : std::pow(3, std::min(retreats, 3))), 1e-2, knob("CMAX", 1e3));
   adopt(step ? without_zero_terms(step->trial) : trial_, samples);
   if (step && step->gain > 0.25 && step->gain * before > ledger_.variance / 4) {
     ledger_.variance = std::max(ledger_.variance, before * step->gain);  // From more samples.
@@ -452,7 +448,7 @@ void Trainer::grow(std::optional<double> allowance) {
   const bool fixed_width = workshop_->settings.particles.has_value();
   const std::size_t own = trial_.trained().terms().size();
   trial_ = round_->audition->grown(negligible, fixed_width ? std::max(terms, std::min(own + own / 4, std::size_t{2000})) : terms);
-  if (ledger_.size_before == 0 && trial_.role != Role::kExcited) {
+  if (ledger_.size_before == 0 && trial_.role != Role::kExcited && !trial_.trained().basis().symmetry.permutations) {
     trial_.trained() = trial_.trained().extended(coupled_pairs(trial_.trained().basis(), workshop_->couplings),
                                                  trial_.trained().wiring().particles);
   }

@@ -66,8 +66,9 @@ Validation::Validation(const Trial& trial, std::vector<Sample>& samples, const s
       before_(moments_of(trial, samples, ranks)),
       flattened_(trial) {
   for (const Sample& sample : samples) {
-    for (double& weight : old_weights_.emplace_back(sample.weight)) {
-      weight += damping.flattening * before_.mass() / before_.count();
+    std::vector<double>& weights = old_weights_.emplace_back();
+    for (std::size_t k = 0; k < sample.size(); ++k) {
+      weights.push_back(damping.weight(sample, k, before_.mass() / before_.count()));
     }
     old_logarithms_.push_back(sample.envelope.value);
     flattened_.add(sample, old_weights_.back());
