@@ -13,6 +13,15 @@ add_dependencies(bench-formulas chain-plugin)
 add_executable(bench-flow-kernel EXCLUDE_FROM_ALL bench/flow_kernel.cpp)
 target_link_libraries(bench-flow-kernel PRIVATE barron fmt::fmt PkgConfig::OPENBLAS)
 
+# Only here, since clang-tidy cannot read GCC's precompiled headers.
+if(BARRON_SANITISE)
+  set(standard_headers <algorithm> <cmath> <filesystem> <functional> <map> <memory> <optional>
+    <span> <string> <variant> <vector>)
+  target_precompile_headers(barron PRIVATE ${standard_headers})
+  target_precompile_headers(barron-app PRIVATE ${standard_headers})
+  target_precompile_headers(unit-tests PRIVATE ${standard_headers} <gmock/gmock.h>)
+endif()
+
 set(environment OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
   OMPI_MCA_mpi_yield_when_idle=1 BARRON_BUILD=${PROJECT_BINARY_DIR})
 foreach(ranks 1 2 3)

@@ -38,9 +38,9 @@ def test_json_and_file_tell_the_same(barron):
 
 
 def test_summary_goes_to_standard_output_and_progress_to_standard_error(barron):
-    done = barron.run(*SHORT)
-    assert done.stdout.startswith("status") and "±" in done.stdout
-    assert "left" in done.stderr and "\r" not in done.stderr
+    done = barron.run(*SHORT, ranks=2)
+    assert done.stdout.count("status") == 1 and "±" in done.stdout
+    assert "left" in done.stderr and "[" not in done.stderr
     assert barron.run(*SHORT, "--progress", "none").stderr == ""
     assert not os.listdir()
 

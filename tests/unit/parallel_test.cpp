@@ -5,6 +5,8 @@
 #include "parallel/communicator.hpp"
 #include "parallel/errors.hpp"
 
+extern "C" int openblas_get_num_threads();
+
 namespace barron {
 namespace {
 
@@ -35,6 +37,10 @@ TEST(Communicator, AnErrorOnOneRankReachesAllWithItsKind) {
   EXPECT_THAT(failing(InputError("bad")), ThrowsMessage<InputError>(StrEq("bad")));
   EXPECT_THAT(failing(std::runtime_error("worse")),
               ThrowsMessage<std::runtime_error>(StrEq("worse")));
+}
+
+TEST(MpiSession, LeavesOneBlasThread) {
+  EXPECT_EQ(openblas_get_num_threads(), 1);
 }
 
 TEST(Team, ReducesOverItsOwnRanksOnly) {
