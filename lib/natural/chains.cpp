@@ -42,6 +42,8 @@ class Chains final : public Sampler {
     move(purpose == Purpose::kTrain);
     if (purpose == Purpose::kMeasure) {
       walkers_.reflect(random_, moves_);
+      // Mirrored values are equal only to rounding, and a resume evaluates them anew.
+      place(walkers_.guide(), walkers_.points());
     }
     Batch batch{walkers_.points(), {}, walkers_.share().first, 1};
     for (const double value : walkers_.logarithm()) {

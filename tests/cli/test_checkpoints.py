@@ -38,6 +38,14 @@ def test_a_stopped_run_resumes_to_the_same_bits(barron, method):
     assert barron.json("resume", FILE, ranks=2)["energy"] == unbroken["energy"]
 
 
+def test_walkers_stopped_at_every_step_and_slice_of_measuring_give_the_same_bits(barron):
+    chain = ("ground", "--dim", 6, "--bond", "-20*cos(pi*(x-y))", "--tolerance", 0, "--steps", 8)
+    stop_at_once(barron, *chain)
+    again = barron.command("resume", FILE, *AT_ONCE)
+    assert any(subprocess.run(again, check=False).returncode != 75 for _ in range(200))
+    assert saved("energy") == barron.json(*chain)["energy"]
+
+
 @pytest.mark.parametrize("method", RUNS)
 def test_a_run_resumes_on_another_rank_count(barron, method):
     stop_at_once(barron, *RUNS[method], "--replicas", 2, ranks=3)
