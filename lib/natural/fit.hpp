@@ -14,7 +14,7 @@ struct Damping {
   double inertia = 0;
   /// ν: residuals of higher energy are fitted by least squares, and lower ones by Galerkin's rule.
   double crossover = 1;
-  /// The state's kinetic energy, against which residuals in the tails are judged.
+  /// The state's kinetic energy: a scale for the spacing of levels.
   double kinetic = 1;
   /// The share of the mean weight that each walker gets on top of its own, in the least-squares
   /// part. Under u² alone, a false hole in u has no weight, and so is never filled.
@@ -39,8 +39,9 @@ class Fit {
   /// `earlier` counts the samples so far over all ranks. Not collective.
   virtual void add(const Sample& sample, double earlier, double mean_weight) = 0;
   /// Keeps the step from worsening the residual at points that have no weight of their own. Each
-  /// adds at most `cost` to the weighted sum of squares. Not collective.
-  virtual void restrain(const Sample& /*outposts*/, double /*cost*/) {}
+  /// adds at most `cost` to the weighted sum of squares, and does so if its residual is well beyond
+  /// `scale`. Not collective.
+  virtual void restrain(const Sample& /*outposts*/, double /*cost*/, double /*scale*/) {}
   /// Sums over the ranks, once all samples are in. Collective.
   virtual void reduce(const Moments& moments, Communicator ranks) = 0;
   /// The trial after a full step, in which changing the network by 1 anywhere costs about `ridge`

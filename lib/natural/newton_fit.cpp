@@ -108,10 +108,9 @@ class NewtonFit final : public Fit {
     accumulate(sample, blend);
   }
 
-  void restrain(const Sample& outposts, double cost) override {
+  void restrain(const Sample& outposts, double cost, double scale) override {
     Blend blend(kBlendRows, outposts.size());
     for (std::size_t k = 0; k < outposts.size(); ++k) {
-      const double scale = outposts.residual_scale(k, trial_, damping_.kinetic);
       const double root = std::sqrt(cost) / std::hypot(outposts.residual(0, k), scale);
       blend(kTestGenerator, k) = root / damping_.crossover;
       blend(kTrialGenerator, k) = root;

@@ -271,8 +271,8 @@ std::vector<std::pair<double, Term>> parents(const Trial& trial) {
 
 }  // namespace
 
-bool has_wide_term(const Couplings& couplings) {
-  return std::ranges::any_of(couplings.supports, [](const Support& support) { return support.size() > kFewCoordinates; });
+bool has_wide_term(const Couplings& couplings, std::size_t dimension) {
+  return std::ranges::any_of(couplings.supports, [&](const Support& support) { return support.size() > std::clamp<std::size_t>(dimension - 1, 5, 7); });
 }
 
 std::vector<Term> first_terms(const Basis& basis, const Couplings& couplings, std::size_t fewest) {
@@ -288,7 +288,7 @@ std::vector<Term> first_terms(const Basis& basis, const Couplings& couplings, st
     for (std::size_t site = 0; site < dimension; ++site) {
       offer_products(stem, Support{site}, degree, degree, 1, pool);
     }
-    if (stem.kind == Kind::kPooled && !has_wide_term(couplings)) {
+    if (stem.kind == Kind::kPooled && !has_wide_term(couplings, dimension)) {
       offer_products(stem, Support(2), degree, 2 * degree, 1, pool);
     }
     for (const Support& pair : stem.kind == Kind::kPooled ? std::vector<Support>() : pairs) {

@@ -9,7 +9,7 @@ namespace barron::natural {
 
 /// Whether one term of the field joins many coordinates, as a function of their sum does. Products
 /// of a few features serve local couplings best, and particles serve these.
-[[nodiscard]] bool has_wide_term(const Couplings& couplings);
+[[nodiscard]] bool has_wide_term(const Couplings& couplings, std::size_t dimension);
 
 /// A few features of each coordinate, and the simplest products of those that the field couples.
 /// There are at least `fewest`, where the basis has that many.

@@ -18,7 +18,7 @@ using Role = Trial::Role;
 enum Stream : std::uint64_t { kSampler, kCandidates, kParticles };
 
 constexpr double kMostOversampling = 400;
-constexpr double kMostIdleChecks = 6;
+constexpr double kMostIdleChecks = 12;
 /// A check this much worse than the best one means that a step went wrong unseen.
 constexpr double kSetback = 30;
 /// Operations of the cost model for one multiply-add in a matrix product, and for P³ of a solve.
@@ -64,11 +64,11 @@ ParticleShape particle_shape(const Workshop& workshop, const Trial& trial, doubl
   const bool pooled = basis.symmetry.permutations || basis.symmetry.ring;
   const std::size_t features = pooled ? 12 : dimension <= 16 ? static_cast<std::size_t>(knob("PF", 8)) : dimension <= 48 ? 4 : 2;
   ParticleShape shape{0, features, pooled};
-  const bool wide = has_wide_term(workshop.couplings);
+  const bool wide = has_wide_term(workshop.couplings, dimension);
   if (trial.role == Role::kExcited) {
     return shape;
   }
-  const double share = knob("PSHARE", wide ? 0.6 : 0);
+  const double share = knob("PSHARE", wide ? (pooled ? 0.85 : 0.6) : 0);
   shape.count = workshop.settings.particles.value_or(
       std::max<std::size_t>(share > 0 ? (pooled ? knob("PMIN", 10) : 6) : 0, static_cast<std::size_t>(share * parameters) / shape.parameters_each(dimension)));
   shape.count = std::max(shape.count, trial.trained().wiring().particles.count);
@@ -252,8 +252,7 @@ Trainer::Outcome Trainer::step(std::optional<double> allowance) {
     round_->marginals->add(sample);
   }
   if (round_->fit && outpost_count() > 0) {
-    round_->fit->restrain(assessed(sampler_->outposts(trial_.envelope)),
-                          (sampler_->covers_window() ? 0.3 : knob("TAIL", 10)) * ledger_.variance * mass / static_cast<double>(outpost_count()));
+    restrain_tails(mass);
   }
   round_->samples += count;
   ++round_->steps;
@@ -278,6 +277,20 @@ Trainer::Outcome Trainer::step(std::optional<double> allowance) {
   ++ledger_.rounds;
   round_.reset();
   return outcome;
+}
+
+/// The outposts together count about as much as the batch, whose weights sum to `mass`.
+void Trainer::restrain_tails(double mass) {
+  const Sample outposts = assessed(sampler_->outposts(trial_.envelope));
+  const auto count = static_cast<double>(outpost_count());
+  const double least = std::sqrt(ledger_.variance) + 1e-14 * energy_scale();
+  double logarithm = 0;
+  for (const double residual : outposts.residual.row(0)) {
+    logarithm += std::log(std::abs(residual) + least) / count;
+  }
+  workshop_->ranks.sum({&logarithm, 1});
+  const double share = sampler_->covers_window() ? knob("QTAIL", 0.3) : knob("TAIL", 3);
+  round_->fit->restrain(outposts, share * ledger_.variance * mass / count, knob("TSCALE", 5) * std::exp(logarithm));
 }
 
 void Trainer::wrap_up() {

@@ -92,6 +92,7 @@ class Trainer {
   [[nodiscard]] double round_cost(double parameters) const;
   [[nodiscard]] Damping damping() const;
   void begin_round();
+  void restrain_tails(double mass);
   /// Goes back to the best trial if a round shows that a step went wrong unseen.
   bool recover(const Moments& moments);
   void finish_fit();

@@ -58,10 +58,6 @@ struct Sample {
   /// Subtracts a constant from f.
   void lower_envelope(double drop);
 
-  /// The size of the terms that should cancel in the ground state's residual at point k.
-  [[nodiscard]] double residual_scale(std::size_t k, const Trial& trial, double kinetic_energy) const {
-    return std::abs(field[k] - trial.energies[0]) + kinetic_energy;
-  }
   [[nodiscard]] std::size_t size() const { return batch.points.columns(); }
 
   Batch batch;
