@@ -144,7 +144,7 @@ class NaturalKernel : public testing::TestWithParam<Design> {
     return all;
   }
 
-  std::mt19937 engine{11};  // NOLINT(cert-msc32-c,cert-msc51-cpp)
+  std::mt19937 engine{11};
   Network network;
   Point parameters;
   Points points;

@@ -118,23 +118,18 @@ std::unique_ptr<Method> start(const Statement& statement, const Settings& settin
   return make_method(make_problem(statement), settings, Random(0, 0), ranks);
 }
 
-Outlook until(std::int64_t steps) {
-  Outlook outlook;
-  outlook.step_limit = steps;
-  outlook.tolerance = 0;
-  return outlook;
-}
+constexpr Outlook kHundredSteps{.step_limit = 100, .deadline = {}, .tolerance = 0};
 
-void train(Method& method, std::int64_t steps, const Outlook& outlook) {
-  for (std::int64_t step = method.steps(); step < steps; ++step) method.step(outlook);
+void train_until(Method& method, std::int64_t steps) {
+  for (std::int64_t step = method.steps(); step < steps; ++step) method.step(kHundredSteps);
 }
 
 TEST(Natural, ReachesTheLevelOfMathieusEquation) {
   constexpr double kExact = -58.25378330266;
   const auto method = start(potential(8, "100*cos(2*pi*x5)"));
-  train(*method, 100, until(100));
+  train_until(*method, 100);
   std::optional<Measurement> result;
-  while (!result) result = method->measure(until(100));
+  while (!result) result = method->measure(kHundredSteps);
   const Quantity level = result->energies.at(0);
   EXPECT_EQ(result->unreliable, "");
   EXPECT_NEAR(level.estimate.value, kExact, 1e-6);
@@ -144,11 +139,11 @@ TEST(Natural, ReachesTheLevelOfMathieusEquation) {
 TEST(Natural, GoesOnFromASavedStateWithTheSameBits) {
   for (const Statement& statement : {chain(2), chain(5)}) {
     const auto whole = start(statement);
-    train(*whole, 17, until(30));
+    train_until(*whole, 17);
     const auto resumed = start(statement);
     resumed->load(whole->save());
-    train(*whole, 30, until(30));
-    train(*resumed, 30, until(30));
+    train_until(*whole, 30);
+    train_until(*resumed, 30);
     EXPECT_EQ(resumed->figures().at("energy"), whole->figures().at("energy"));
     EXPECT_TRUE(resumed->solution()->to_record() == whole->solution()->to_record());
   }
@@ -158,7 +153,7 @@ TEST(Natural, TenStepsAgreeOnAnyNumberOfRanks) {
   for (const Statement& statement : {chain(2), chain(5)}) {
     const auto energy_on = [&](Communicator ranks) {
       const auto method = start(statement, {std::nullopt, 250}, ranks);
-      train(*method, 10, until(10));
+      train_until(*method, 10);
       return method->figures().at("energy");
     };
     EXPECT_NEAR(energy_on(Communicator::world()) / energy_on(Communicator::alone()), 1, 1e-5);
