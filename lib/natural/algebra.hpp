@@ -19,7 +19,7 @@ void add_scaled(double scale, std::span<const double> x, std::span<double> y);
 /// y += matrix · x.
 void add_products(const Matrix<double>& matrix, std::span<const double> x, std::span<double> y);
 
-/// left · right.
+/// left · right. Any further rows of `right` are ignored.
 [[nodiscard]] Matrix<double> product(const Matrix<double>& left, const Matrix<double>& right);
 
 /// left · rightᵀ.

@@ -51,22 +51,26 @@ std::vector<double> weights_under(std::span<const double> masses) {
   return weights;
 }
 
+Matrix<double> primitives_at_nodes(bool periodic) {
+  Matrix<double> primitives(Axis::kMostFeatures + Axis::kExtraPrimitives, kNodes);
+  for (std::size_t j = 0; j < primitives.rows(); ++j) {
+    const std::size_t harmonic = (j + 1) / 2;
+    std::ranges::transform(fejer_rule().nodes, primitives.data(j), [&](double t) {
+      if (!periodic) {
+        return std::cos(static_cast<double>(j) * std::acos(t));
+      }
+      const double angle = pi * static_cast<double>(harmonic) * t;
+      return j % 2 == 1 ? std::sin(angle) : std::cos(angle);
+    });
+  }
+  return primitives;
+}
+
 /// The functions whose series are the rows of `series`, at the rule's nodes.
 Matrix<double> at_nodes(const Matrix<double>& series, bool periodic) {
-  Matrix<double> primitives(series.columns(), kNodes);
-  for (std::size_t node = 0; node < kNodes; ++node) {
-    const double t = fejer_rule().nodes[node];
-    const double cosine = periodic ? std::cos(pi * t) : t;
-    const std::size_t stride = periodic ? 2 : 1;
-    primitives(0, node) = 1;
-    primitives(1, node) = periodic ? std::sin(pi * t) : t;
-    primitives(stride, node) = cosine;
-    for (std::size_t j = stride + 1; j < series.columns(); ++j) {
-      const double earlier = j < 2 * stride ? 0 : primitives(j - 2 * stride, node);
-      primitives(j, node) = 2 * cosine * primitives(j - stride, node) - earlier;
-    }
-  }
-  return product(series, primitives);
+  static const Matrix<double> waves = primitives_at_nodes(true);
+  static const Matrix<double> polynomials = primitives_at_nodes(false);
+  return product(series, periodic ? waves : polynomials);
 }
 
 Matrix<double> differentiate(const Matrix<double>& series, bool periodic) {
@@ -161,7 +165,7 @@ Axis::Axis(const Record& record)
   frame_.walls = {record.real("wall_low"), record.real("wall_high")};
   frame_.focus = record.real("focus");
   frame_.focus_width = record.real("focus_width");
-  if (masses_.size() != kCells || series_.rows() % 2 != 0 ||
+  if (masses_.size() != kCells || series_.rows() % 2 != 0 || series_.rows() > kMostFeatures ||
       series_.columns() != series_.rows() + kExtraPrimitives) {
     throw InputError("the network's features have the wrong shape");
   }

@@ -48,6 +48,8 @@ inline constexpr std::size_t kCells = 64;
 /// density. With a symmetric frame and density, φ_k is odd for even k, and even for odd k.
 class Axis {
  public:
+  static constexpr std::size_t kMostFeatures = 128;
+
   /// `masses` has kCells entries, on any scale.
   Axis(const Frame& frame, std::span<const double> masses, std::size_t features);
   explicit Axis(const Record& record);

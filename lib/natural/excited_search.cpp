@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "natural/proposals.hpp"
+#include "natural/reach.hpp"
 #include "natural/records.hpp"
 
 namespace barron::natural {
@@ -56,20 +57,26 @@ Record ExcitedSearch::save() const {
 }
 
 Network ExcitedSearch::enclosure(const Trainer& ground, std::size_t levels) const {
-  constexpr double kReach = 9;
   const Part& part = ground.workshop().part;
+  const Basis& basis = ground.trial().envelope.basis();
   const std::vector<Well>& wells = terrain_->survey.wells;
+  std::vector<Interval> cores;
   std::vector<Interval> windows;
   for (std::size_t site = 0; site < part.dimension(); ++site) {
-    Interval window = ground.trial().envelope.basis().frame(site).window;
-    for (std::size_t index = 0; index < std::min(wells.size(), 2 * levels); ++index) {
-      const double reach = kReach * wells[index].widths[site];
-      window = {std::min(window.low, wells[index].centre[site] - reach),
-                std::max(window.high, wells[index].centre[site] + reach)};
+    constexpr double kReach = 9;
+    Interval core{basis.axis(site).mean() - basis.axis(site).spread(), basis.axis(site).mean() + basis.axis(site).spread()};
+    Interval window = basis.frame(site).window;
+    for (const Well& well : std::span(wells).first(std::min(wells.size(), 2 * levels))) {
+      core = hull(core, {well.centre[site], well.centre[site]});
+      window = hull(window, around(well, site, kReach));
     }
+    cores.push_back(core);
     windows.push_back(window);
   }
-  return Network(frame_enclosure(part, *terrain_, windows));
+  // An oscillator's levels are four times its kinetic energy apart. If that is too low, widen() acts.
+  const auto dimension = static_cast<double>(part.dimension());
+  const double highest = ground.trial().energies[0] + 4 * ground.ledger().kinetic / dimension * std::pow(static_cast<double>(levels), 1 / dimension);
+  return Network(frame_enclosure(part, *terrain_, tunnelling_reach(part, cores, windows, highest)));
 }
 
 Trainer ExcitedSearch::start(const Workshop& workshop, Network envelope, std::size_t levels,
@@ -114,15 +121,21 @@ double ExcitedSearch::step(const Trainer& ground, std::optional<double> allowanc
 void ExcitedSearch::widen(const Marginals& marginals) {
   const Workshop& workshop = trainer_.workshop();
   const bool squeezed = trainer_.ledger().truncation > 1e-4 * trainer_.energy_scale();
+  const Trial& trial = trainer_.trial();
+  std::vector<Interval> cores;
   std::vector<Interval> windows;
   for (std::size_t site = 0; site < workshop.part.dimension(); ++site) {
     const Interval window = marginals.basis().frame(site).window;
     const double more = (squeezed ? 0.6 : 0.25) * window.length();
+    cores.push_back({marginals.quantile(site, 0, 0.02), marginals.quantile(site, 1, 0.02)});
     windows.push_back({window.low - more, window.high + more});
   }
-  ++restarts_;
-  trainer_ = start(workshop, Network(frame_enclosure(workshop.part, *terrain_, windows)),
-                   trainer_.trial().wanted, trainer_.trial().floor);
+  windows = tunnelling_reach(workshop.part, cores, windows, trial.energies[trial.wanted - 1]);
+  const std::shared_ptr<const Basis> basis = frame_enclosure(workshop.part, *terrain_, windows);
+  if (least_ratio(marginals.basis(), *basis) < kWorthWidening) {
+    ++restarts_;
+    trainer_ = start(workshop, Network(basis), trial.wanted, trial.floor);
+  }
 }
 
 bool ExcitedSearch::overlooks_a_well() const {
@@ -147,9 +160,9 @@ std::string ExcitedSearch::failure() const {
   }
   const double spacing = trial.energies.back() - trial.energies[trial.wanted - 1];
   const bool spent = restarts_ >= kMostRestarts || !enclosed(trial);
-  if (trainer_.workshop().part.open() && spent &&
-      trainer_.ledger().truncation > 1e-2 * std::min(highest, spacing) + 1e-9 * highest) {
-    return "fewer states are bound than --states asks for";
+  const bool squeezed = trainer_.ledger().truncation > 1e-2 * std::min(highest, spacing) + 1e-9 * highest;
+  if (trial.energies[trial.wanted - 1] >= terrain_->threshold || (trainer_.workshop().part.open() && spent && squeezed)) {
+    return "fewer bound states were found than --states asks for";
   }
   return "";
 }

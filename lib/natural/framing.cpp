@@ -3,9 +3,12 @@
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <numbers>
+#include <optional>
 
 #include "natural/knob.hpp"
 #include "natural/proposals.hpp"
+#include "natural/reach.hpp"
 
 namespace barron::natural {
 namespace {
@@ -14,24 +17,22 @@ namespace {
 constexpr double kGaussianReach = 8.5;
 /// A window that would span more of the box than this takes all of it.
 constexpr double kWholeBoxShare = 0.6;
-/// A window this many times wider than its core, or than a dimple in W, is focused on it.
-constexpr double kFocusRatio = 26;
+/// A window this many times wider than the state's core, or than a dimple in W, is focused on it.
+constexpr double kFocusRatio = 13;
 
 std::size_t feature_count(const Part& part, const Symmetry& symmetry) {
-  constexpr std::array<std::size_t, kFewCoordinates> kCounts{128, 72, 44};
+  constexpr std::array<std::size_t, kFewCoordinates> kCounts{Axis::kMostFeatures, 72, 44};
   if (part.few()) {
     return kCounts[part.dimension() - 1];
   }
   return symmetry.classes(part.dimension()) > 100 ? 16 : 40;
 }
 
-Interval hull(Interval a, Interval b) {
-  return {std::min(a.low, b.low), std::max(a.high, b.high)};
-}
-
-Interval around(const Well& well, std::size_t site) {
-  const double reach = kGaussianReach * well.widths[site];
-  return {well.centre[site] - reach, well.centre[site] + reach};
+std::vector<Interval> narrower(std::vector<Interval> left, const std::vector<Interval>& right) {
+  std::ranges::transform(left, right, left.begin(), [](Interval a, Interval b) {
+    return Interval{std::max(a.low, b.low), std::min(a.high, b.high)};
+  });
+  return left;
 }
 
 /// The frame that holds `wanted`: it ends at the box's walls where they are near, else in cuts.
@@ -187,6 +188,17 @@ double wall_power(const Part& part, std::size_t site, std::size_t side, Random r
   return strength < -0.25 - 1e-6 ? -1 : 0.5 + std::sqrt(std::max(0.0, 0.25 + strength));
 }
 
+double far_value(const Part& part, const Well& well) {
+  constexpr double kFar = 1e7;
+  Points points(part.dimension(), 2 * part.dimension());
+  for (std::size_t site = 0; site < part.dimension(); ++site) {
+    std::ranges::fill(points.row(site), well.centre[site]);
+    points(site, 2 * site) -= kFar * well.widths[site];
+    points(site, 2 * site + 1) += kFar * well.widths[site];
+  }
+  return std::ranges::min(part.probe(points));
+}
+
 }  // namespace
 
 Terrain chart(const Part& part, Survey survey, Random random) {
@@ -200,6 +212,9 @@ Terrain chart(const Part& part, Survey survey, Random random) {
       const double low = wall_power(part, site, 0, random);
       terrain.powers[site] = {low, terrain.symmetry.mirrored(site) ? low : wall_power(part, site, 1, random)};
     }
+  }
+  if (part.open() && part.few()) {
+    terrain.threshold = far_value(part, terrain.survey.wells.front());
   }
   return terrain;
 }
@@ -256,9 +271,10 @@ std::shared_ptr<const Basis> frame_all_wells(const Part& part, const Terrain& te
     const double margin = (kGaussianReach - 2) * best.widths[site];
     ranges[site] = {ranges[site].low - margin, ranges[site].high + margin};
     for (const Well& well : terrain.survey.wells) {
-      ranges[site] = well.floor <= best.energy || &well == &best ? hull(ranges[site], around(well, site)) : ranges[site];
+      ranges[site] = well.floor <= best.energy || &well == &best ? hull(ranges[site], around(well, site, kGaussianReach)) : ranges[site];
     }
   }
+  ranges = narrower(ranges, tunnelling_reach(part, terrain.survey.allowed, ranges, best.energy));
   return gaussian_basis(part, terrain, terrain.symmetry, ranges, false);
 }
 
@@ -266,7 +282,7 @@ std::shared_ptr<const Basis> frame_well(const Part& part, const Terrain& terrain
   std::vector<Interval> ranges;
   Symmetry symmetry = terrain.symmetry;
   for (std::size_t site = 0; site < part.dimension(); ++site) {
-    ranges.push_back(around(well, site));
+    ranges.push_back(around(well, site, kGaussianReach));
     const double offset = well.centre[site] - well.centre[terrain.symmetry.class_of(site, part.dimension())];
     symmetry = std::abs(offset) < well.widths[site] ? symmetry : Symmetry();
   }
@@ -284,18 +300,27 @@ bool wants_two_images(const Part& part, const Marginals& marginals) {
 }
 
 std::shared_ptr<const Basis> frame_marginals(const Part& part, const Terrain& terrain,
-                                             const Marginals& marginals) {
+                                             const Marginals& marginals, double energy) {
   Basis basis{marginals.basis().symmetry, {}, part.kinetic};
   basis.symmetry.two_images = basis.symmetry.two_images || wants_two_images(part, marginals);
   if (part.few() && wants_two_images(part, marginals) && !basis.symmetry.own_mirror.empty()) {
     basis.symmetry.own_mirror[split_axis(marginals).value_or(0)] = false;
   }
+  std::vector<Interval> cores;
+  std::vector<Interval> tails;
+  for (std::size_t site = 0; site < part.dimension(); ++site) {
+    const std::size_t axis = basis.symmetry.class_of(site, part.dimension());
+    cores.push_back({marginals.quantile(axis, 0, 0.02), marginals.quantile(axis, 1, 0.02)});
+    tails.push_back({far_end(marginals, axis, 0, part.few()), far_end(marginals, axis, 1, part.few())});
+  }
+  std::vector<Interval> wanted = tunnelling_reach(part, cores, tails, energy);
+  // In one coordinate that reach is sharp. In more it is a bound, and the tails may tell better.
+  wanted = part.dimension() == 1 ? wanted : narrower(wanted, tails);
   for (std::size_t site = 0; site < marginals.basis().axes.size(); ++site) {
-    Interval wanted{far_end(marginals, site, 0, part.few()), far_end(marginals, site, 1, part.few())};
-    Frame frame = frame_over(part, terrain, basis.symmetry, site, wanted);
+    Frame frame = frame_over(part, terrain, basis.symmetry, site, wanted[site]);
     const double quartiles = marginals.quantile(site, 1, 0.25) - marginals.quantile(site, 0, 0.25);
     const double core = quartiles / 1.35;
-    focus_on(frame, basis.symmetry, site, marginals.quantile(site, 0, 0.5), 2 * core, kFocusRatio / 2);
+    focus_on(frame, basis.symmetry, site, marginals.quantile(site, 0, 0.5), 2 * core, kFocusRatio);
     focus_on_dimple(frame, terrain, basis.symmetry, site);
     const Interval box = part.domain.box[site];
     const auto below = [&](double x) {
@@ -331,6 +356,14 @@ std::shared_ptr<const Basis> frame_enclosure(const Part& part, const Terrain& te
     basis.axes.emplace_back(frame, even, feature_count(part, {}));
   }
   return std::make_shared<const Basis>(std::move(basis));
+}
+
+double least_ratio(const Basis& above, const Basis& below) {
+  double least = std::numeric_limits<double>::max();
+  for (std::size_t axis = 0; axis < above.axes.size(); ++axis) {
+    least = std::min(least, above.axes[axis].frame().window.length() / below.axes[axis].frame().window.length());
+  }
+  return least;
 }
 
 double truncation_error(const Part& part, const Marginals& marginals) {

@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <optional>
+#include <limits>
 #include <vector>
 
 #include "natural/marginals.hpp"
@@ -17,6 +17,8 @@ struct Terrain {
   /// u ~ distance^power at each coordinate's two walls: 0 unless they are hard, and negative if
   /// W falls so steeply there that the spectrum has no lower bound.
   std::vector<std::array<double, 2>> powers;
+  /// In an open domain, the least W far out along a coordinate: no bound level is higher.
+  double threshold = std::numeric_limits<double>::infinity();
 };
 
 /// Not collective.
@@ -40,13 +42,18 @@ struct Terrain {
 /// Whether the state has turned out to have two mirror-image wells, which its basis ignores.
 [[nodiscard]] bool wants_two_images(const Part& part, const Marginals& marginals);
 
-/// Windows and features that suit the marginals found.
+/// Windows and features that suit the marginals found, of a state with that energy.
 [[nodiscard]] std::shared_ptr<const Basis> frame_marginals(const Part& part, const Terrain& terrain,
-                                                           const Marginals& marginals);
+                                                           const Marginals& marginals, double energy);
 
 /// Windows that end in walls, for states with no envelope: where the box has none, hard ones.
 [[nodiscard]] std::shared_ptr<const Basis> frame_enclosure(const Part& part, const Terrain& terrain,
                                                            std::span<const Interval> windows);
+
+/// The least ratio of two bases' windows.
+[[nodiscard]] double least_ratio(const Basis& above, const Basis& below);
+/// A new start pays only if some old window is less than this share of the new one.
+inline constexpr double kWorthWidening = 0.9;
 
 /// Roughly how far the windows' artificial ends move the energy.
 [[nodiscard]] double truncation_error(const Part& part, const Marginals& marginals);

@@ -36,21 +36,12 @@ bool neglects(const Trainer& trainer, const Well& well) {
   return logarithm_at(part, trainer.trial().envelope, well.centre) < typical - 2.5;
 }
 
-bool much_narrower(const Basis& next, const Basis& present) {
-  for (std::size_t axis = 0; axis < next.axes.size(); ++axis) {
-    if (next.axes[axis].frame().window.length() < 0.4 * present.axes[axis].frame().window.length()) {
-      return true;
-    }
-  }
-  return false;
-}
-
 /// Whether two bases were fitted to much the same marginals.
 bool alike(const Basis& left, const Basis& right) {
   for (std::size_t site = 0; site < left.dimension(); ++site) {
     const Axis& a = left.axis(site);
     const Axis& b = right.axis(site);
-    if (std::abs(a.mean() - b.mean()) + std::abs(a.spread() - b.spread()) > std::min(a.spread(), b.spread()) / 2) {
+    if (std::abs(a.mean() - b.mean()) + std::abs(a.spread() - b.spread()) > std::min(a.spread(), b.spread()) / 3) {
       return false;
     }
   }
@@ -183,9 +174,11 @@ void GroundSearch::reframe(Contender& contender, const Marginals& marginals) {
     return energy(trainer) < well.energy + 2 * well.kinetic;
   });
   if ((pilot || leans || splits) && (credible || !workshop_->part.few()) && contender.framings < kMostFramings) {
-    const std::shared_ptr<const Basis> basis = frame_marginals(workshop_->part, *terrain_, marginals);
-    if (contender.framings == 0 || leans || splits ||
-        (much_narrower(*basis, marginals.basis()) && 2 * contender.framings < kMostFramings)) {
+    const std::shared_ptr<const Basis> basis = frame_marginals(workshop_->part, *terrain_, marginals, energy(trainer));
+    // In many coordinates a new pilot starts from nothing, which pays only if the features were off.
+    const bool first = contender.framings == 0 && (workshop_->part.few() || !alike(*basis, marginals.basis()));
+    if (first || (leans && least_ratio(marginals.basis(), *basis) < kWorthWidening) || splits ||
+        (least_ratio(*basis, marginals.basis()) < 0.4 && 2 * contender.framings < kMostFramings)) {
       const bool same_period = !workshop_->part.periodic() || basis->frame(0).periodic() == marginals.basis().frame(0).periodic();
       const bool keeps = workshop_->part.few() && same_period;
       contender = {fresh_trainer(basis, keeps ? &trainer.trial().envelope : nullptr), contender.framings + 1};
@@ -205,7 +198,10 @@ void GroundSearch::drop_beaten() {
     return energy(loser) - leeway(loser) > energy(winner) + 4 * winner.ledger().noise;
   };
   // If both have found one state, the newer has nothing to add unless it resolves that better.
-  const bool redundant = alike(older.trial().envelope.basis(), newer.trial().envelope.basis()) &&
+  const bool same_wells = workshop_->part.few() && std::ranges::all_of(terrain_->survey.wells, [&](const Well& well) {
+    return neglects(older, well) == neglects(newer, well);
+  });
+  const bool redundant = (same_wells || alike(older.trial().envelope.basis(), newer.trial().envelope.basis())) &&
                          energy(newer) > energy(older) - 4 * std::hypot(older.ledger().noise, newer.ledger().noise);
   const bool tied = older.exhausted() && newer.exhausted();
   if (beats(newer, older)) {
@@ -299,7 +295,8 @@ std::string GroundSearch::failure() const {
     return &contender.trainer == &best() && contender.framings >= kMostFramings &&
            leans_on_window(contender.trainer, 1e-3);
   });
-  if (terrain_->survey.unbound || (lost && workshop_->part.open())) {
+  const bool free = best().exhausted() && energy(best()) >= terrain_->threshold;
+  if (terrain_->survey.unbound || free || (lost && workshop_->part.open())) {
     return "no bound state was found: the potential does not confine it, or falls without limit";
   }
   for (const auto& powers : terrain_->powers) {

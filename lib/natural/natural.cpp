@@ -243,6 +243,9 @@ class NaturalMethod final : public Method {
 
 std::unique_ptr<Method> make_method(const Problem& problem, const Settings& settings, Random random,
                                     Communicator ranks) {
+  if (problem.states > kMostStates) {
+    throw InputError("--states: the natural method finds at most " + std::to_string(kMostStates) + " levels");
+  }
   const auto make_goal = problem.equation == Equation::kPoisson ? make_poisson_goal : make_spectrum_goal;
   return std::make_unique<NaturalMethod>(make_goal(problem, settings, random, ranks), ranks);
 }

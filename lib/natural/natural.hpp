@@ -12,6 +12,7 @@
 namespace barron::natural {
 
 inline constexpr std::size_t kMostParticles = 1000;
+inline constexpr std::size_t kMostStates = 40;
 inline constexpr std::size_t kMostBatch = 1'000'000;
 
 /// What is absent is chosen from the problem, and grown as the run goes.

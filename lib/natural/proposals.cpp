@@ -282,7 +282,7 @@ std::vector<Term> first_terms(const Basis& basis, const Couplings& couplings, st
   const Term stem{main_kind(basis.symmetry)};
   const bool few = dimension <= kFewCoordinates;
   const std::vector<Support> pairs = Graph(couplings, dimension).pairs(std::max(kMostPairs, dimension - 1));
-  std::size_t degree = few ? kDegrees[dimension - 1] : basis.axes.size() > 24 ? 4 : 8;
+  std::size_t degree = few ? kDegrees[dimension - 1] : basis.axes.size() > 24 ? 4 : dimension > 64 && stem.kind != Kind::kPooled ? 6 : 8;
   Pool pool(basis);
   do {
     for (std::size_t site = 0; site < dimension; ++site) {

@@ -76,11 +76,11 @@ class Scan {
     return found;
   }
 
-  void cover_below(double level, std::vector<Interval>& hull) const {
+  void cover_below(double level, std::vector<Interval>& box) const {
     for (std::size_t index = 0; index < values_.size(); ++index) {
-      for (std::size_t site = 0; values_[index] < level && site < hull.size(); ++site) {
+      for (std::size_t site = 0; values_[index] < level && site < box.size(); ++site) {
         const double x = lines_[site][position(index, site)];
-        hull[site] = {std::min(hull[site].low, x), std::max(hull[site].high, x)};
+        box[site] = hull(box[site], {x, x});
       }
     }
   }
@@ -191,23 +191,39 @@ void add_wells(const Part& part, std::vector<Descent> starts, std::size_t iterat
 
 /// Bounds the wells that reach below the lowest energy, each with `margin` widths around it.
 std::vector<Interval> hull_of(const std::vector<Well>& wells, double margin) {
-  std::vector<Interval> hull;
-  for (const double x : wells.front().centre) {
-    hull.push_back({x, x});
-  }
-  for (const Well& well : wells) {
-    for (std::size_t site = 0; well.floor <= wells.front().energy && site < hull.size(); ++site) {
-      hull[site].low = std::min(hull[site].low, well.centre[site] - margin * well.widths[site]);
-      hull[site].high = std::max(hull[site].high, well.centre[site] + margin * well.widths[site]);
+  std::vector<Interval> box;
+  for (std::size_t site = 0; site < wells.front().centre.size(); ++site) {
+    box.push_back(around(wells.front(), site, margin));
+    for (const Well& well : wells) {
+      box[site] = well.floor <= wells.front().energy ? hull(box[site], around(well, site, margin)) : box[site];
     }
   }
-  return hull;
+  return box;
 }
 
 bool escapes(const Well& well) {
   const auto far = [](double length) { return !(std::abs(length) < kFarthest); };
   return !std::isfinite(well.energy) || std::ranges::any_of(well.centre, far) ||
          std::ranges::any_of(well.widths, far);
+}
+
+/// Whether the best state does as well very far away: along a valley, or in a lattice.
+bool drifts_freely(const Part& part, const std::vector<Well>& wells, Random random) {
+  constexpr double kFar = 1e3;
+  const Well& best = wells.front();
+  const double distance = kFar * std::ranges::max(best.widths);
+  const auto as_good = [&](const Well& well) { return well.energy < best.energy + 0.02 * best.kinetic; };
+  const auto twins = std::ranges::count_if(wells, [&](const Well& well) {
+    return as_good(well) && !std::ranges::equal(well.centre, best.centre, [&](double a, double b) {
+      return std::abs(a - b) < distance;
+    });
+  });
+  Descent moved{best.centre, best.widths, best.floor};
+  const Well here = fit_well(part, moved, false, random);
+  for (double& x : moved.point) {
+    x += distance;
+  }
+  return twins > 3 || fit_well(part, moved, false, random).energy < here.energy + 1e-3 * best.kinetic;
 }
 
 Survey scan_few(const Part& part, Random random) {
@@ -264,6 +280,7 @@ Survey survey(const Part& part, Random random) {
   }
   if (part.open()) {
     std::erase_if(found.wells, escapes);
+    found.unbound = drifts_freely(part, found.wells, random);
   }
   return found;
 }

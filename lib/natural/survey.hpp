@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "natural/part.hpp"
@@ -18,6 +19,15 @@ struct Well {
   double energy = 0;   ///< The Gaussian's, so nearly an upper bound of λ₀.
   double kinetic = 0;  ///< Its kinetic part.
 };
+
+/// That many widths to each side of a well's centre.
+[[nodiscard]] inline Interval around(const Well& well, std::size_t site, double widths) {
+  return {well.centre[site] - widths * well.widths[site], well.centre[site] + widths * well.widths[site]};
+}
+
+[[nodiscard]] inline Interval hull(Interval a, Interval b) {
+  return {std::min(a.low, b.low), std::max(a.high, b.high)};
+}
 
 /// What a search of W finds before any training.
 struct Survey {

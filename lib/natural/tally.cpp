@@ -221,10 +221,10 @@ Quantity Tally::poisson_energy() const {
   const double norm = std::sqrt(ratio(level_row(0, kNorm), kMass).value);
   // The residual relaxes in the time measured. Noise in the fit adds a slower, smooth error.
   const double smooth = std::sqrt(static_cast<double>(part.dimension()) / ledger.fitted_samples) / ledger.gap;
-  const double error = residual * std::hypot(knob("PFAST", 1.5) * memories_[0].time, knob("PS", 1) * smooth);
+  const double error = residual * std::hypot(2.2 * memories_[0].time, smooth);
   if (knob("TRACE", 0) > 0 && trainer_->workshop().ranks.rank() == 0 && batches_ % 256 == 32)
     std::fprintf(stderr, "poisson fast %.1e smooth %.1e\n", residual * memories_[0].time / norm, residual * smooth / norm);
-  return {ratio_of_sums(sums, sums_.row(kMass)), (error > 0 ? std::min(error / norm, 1e3) : 0) + 10 * kRounding};
+  return {ratio_of_sums(sums, sums_.row(kMass)), (error > 0 ? std::min(error / norm, 2.0) : 0) + 100 * kRounding};
 }
 
 bool Tally::frozen() const {

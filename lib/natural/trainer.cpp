@@ -123,9 +123,10 @@ std::unique_ptr<Sampler> Trainer::make_sampler(const Trial& trial) const {
   const Part& part = workshop_->part;
   const bool uniform = trial.role == Role::kPoisson && trial.free_constant();
   const bool quadrature = part.few() || uniform;
-  // A step should be short, yet give each rank some points.
-  const double usual = part.dimension() == 1 || !part.few() ? 512 : 2048;
-  const double affordable = std::clamp(4e9 / part.field.cost(), 64.0, usual);
+  // A step should be short, yet give each rank some points. Sobol points like a power of two, but
+  // rows of that length share cache sets, which hurts in many coordinates.
+  const double usual = !part.few() ? 528 : part.dimension() == 1 ? 512 : 2048;
+  const double affordable = std::clamp(1.5e9 / (part.field.cost() + 3000 * static_cast<double>(part.dimension())), 64.0, usual);
   const auto each_rank = static_cast<std::size_t>(affordable) / 4;
   const std::size_t size = std::max(
       2 * kSets, workshop_->settings.batch.value_or(
@@ -157,7 +158,7 @@ double Trainer::samples_wanted(double parameters) const {
   const bool blocks = block_size(trial_, static_cast<std::size_t>(parameters)) < static_cast<std::size_t>(parameters);
   // Sobol points are cheap, and many of them have little weight.
   const bool few = workshop_->part.few();
-  const double fewest = std::min(few ? 4096.0 : 2048.0, 4 * static_cast<double>(sampler_->size()));
+  const double fewest = std::min(few ? 4096.0 : sample_cost() > 5e5 ? 1024.0 : 2048.0, 4 * static_cast<double>(sampler_->size()));
   return std::max({(blocks ? 0.25 : trial_.trained().wiring().particles.count > 0 ? (trial_.trained().wiring().particles.pooled ? 1.5 : knob("POVER", 0.4)) : std::clamp(0.3 / ledger_.efficiency, 1.0, 3.0)) * ledger_.oversampling * parameters, fewest, 512.0});
 }
 
@@ -204,7 +205,7 @@ std::vector<Sample> Trainer::draw_for_validation(std::vector<Sample>* outposts) 
   constexpr std::array<std::size_t, kFewCoordinates + 1> kPoints{1024, 4096, 16384, 1024};
   const std::size_t wanted = std::max(kPoints[std::min(workshop_->part.dimension(), kPoints.size()) - 1],
                                       2 * trial_.trained().parameters.size());
-  const bool costly = workshop_->part.field.cost() > 1e6;
+  const bool costly = sample_cost() > 5e5;
   std::vector<Sample> samples;
   do {
     samples.push_back(draw(Sampler::Purpose::kMeasure));

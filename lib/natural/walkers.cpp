@@ -74,7 +74,6 @@ void Walkers::reflect(const Random& random, std::uint64_t step) {
       const double sign = std::copysign(1.0, coins(alone ? site + 1 : 0, k) - 0.5);
       const double centre = symmetry.centres[site];
       points_(site, k) = centre + sign * (points_(site, k) - centre);
-      jet_.gradient(site, k) *= sign;
     }
   }
 }

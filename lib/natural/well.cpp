@@ -49,8 +49,12 @@ std::vector<double> rises(const Part& part, const Descent& minimum,
   return result;
 }
 
+bool hard_walls(const Part& part) {
+  return part.domain.boundary == Boundary::kDirichlet;
+}
+
 double widest(const Part& part, std::size_t site) {
-  return part.open() ? kWidestOpen : part.domain.box[site].length() / 3;
+  return part.open() ? kWidestOpen : part.domain.box[site].length() / (hard_walls(part) ? 5.5 : 3);
 }
 
 /// The widths at which the rise of W matches the kinetic energy κ/4σ²: exact for an oscillator.
@@ -86,12 +90,17 @@ Points normal_points(std::size_t dimension, std::size_t count, Random random) {
   return points;
 }
 
-Well scaled(const Part& part, const Points& normals, Well well, double factor) {
+Well scaled(const Part& part, const Points& normals, const Descent& minimum, Well well, double factor) {
+  constexpr double kWallClearance = 2.3;
   Points points = normals;
   well.kinetic = 0;
   for (std::size_t site = 0; site < part.dimension(); ++site) {
     const double width = well.widths[site] = std::min(factor * well.widths[site], widest(part, site));
     well.kinetic += part.kinetic[site] / (4 * width * width);
+    if (const Interval box = part.domain.box[site]; hard_walls(part)) {
+      const double clearance = kWallClearance * width;
+      well.centre[site] = std::clamp(minimum.point[site], box.low + clearance, box.high - clearance);
+    }
     for (double& x : points.row(site)) {
       x = well.centre[site] + width * x;
     }
@@ -116,7 +125,13 @@ std::vector<double> curvature_radii(const Part& part, const Descent& minimum, co
     for (std::size_t site = 0; site < radii.size(); ++site) {
       const double curvature = rise[site] / (offsets[site] * offsets[site]);
       peaks[site] = std::max(peaks[site], curvature);
-      // A wall reflects a slope into a kink, which is too weak to matter on so small a scale.
+      // A wall reflects a slope into a kink, whose curvature falls from the first offset on.
+      const Interval box = part.domain.box[site];
+      const bool on_wall = !part.open() && !part.periodic() &&
+                           std::min(minimum.point[site] - box.low, box.high - minimum.point[site]) < offsets[site];
+      if (octave == -kOctaves + 4 && on_wall && curvature < 0.75 * peaks[site]) {
+        radii[site] = box.length();
+      }
       const bool matters = rise[site] * offsets[site] * offsets[site] > kLeastAction * part.kinetic[site];
       if (radii[site] == 0 && curvature < peaks[site] / 3 && matters) {
         // At a pole the curvature falls from the start, and the state is smooth on its own scale.
@@ -169,10 +184,10 @@ Well fit_well(const Part& part, const Descent& minimum, bool each_width, Random 
     well.widths = balanced_widths(part, minimum);
   }
   // The first minimum along a common scale, so that a narrow well keeps its own state.
-  well = scaled(part, normals, well, 1);
+  well = scaled(part, normals, minimum, well, 1);
   for (const double factor : {1.5, 1 / 1.5}) {
     for (int scaling = 0; scaling < kMostScalings; ++scaling) {
-      const Well next = scaled(part, normals, well, factor);
+      const Well next = scaled(part, normals, minimum, well, factor);
       if (!(next.energy < well.energy) && (factor > 1 || std::isfinite(well.energy))) {
         break;
       }
