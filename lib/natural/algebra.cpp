@@ -79,8 +79,8 @@ void add_inner_products(const Matrix<double>& left, const Matrix<double>& right,
   };
   thread_local std::array<AlignedVector<float>, 2> buffers;
   cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasTrans, size(rows.count), size(rows.count),
-              size(left.columns()), 1, narrowed(left, buffers[0]), stride, narrowed(right, buffers[1]),
-              stride, 1, sum.data(), size(sum.stride()));
+              size(left.columns()), 1, narrowed(left, buffers[0]), stride,
+              narrowed(right, buffers[1]), stride, 1, sum.data(), size(sum.stride()));
 }
 
 // LAPACK reads a row-major matrix as its transpose, which spares LAPACKE's copies.

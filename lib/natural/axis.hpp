@@ -75,8 +75,8 @@ class Axis {
     return table_.data(feature);
   }
 
-  /// Coefficients of the first `count` features in the least-squares fit of log u, for a Gaussian u²
-  /// with the marginal's mean and spread.
+  /// Coefficients of the first `count` features in the least-squares fit of log u, for a Gaussian
+  /// u² with the marginal's mean and spread.
   [[nodiscard]] std::vector<double> fit_gaussian(std::size_t count) const;
 
  private:

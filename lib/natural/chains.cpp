@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "natural/knob.hpp"
 #include "natural/records.hpp"
 #include "natural/sampler.hpp"
 #include "natural/walkers.hpp"
@@ -10,16 +9,19 @@ namespace barron::natural {
 namespace {
 
 constexpr double kTargetAcceptance = 0.8;
-/// The effective share of samples that flattening a Gaussian u² may leave.
-constexpr double kEffectiveShare = 0.7;
+/// The effective share of samples that flattening u² may leave.
+constexpr double kEffectiveShare = 0.6;
 /// A guide serves until log u has moved this far from it, as a standard deviation.
-constexpr double kGuideTolerance = 0.12;
+constexpr double kGuideTolerance = 0.18;
+/// Leaps may take this share of what a sample costs to use.
+constexpr double kLeapShare = 0.15;
 constexpr std::size_t kSettlingMoves = 3;
 
 /// Tails and barriers are seldom visited under u², and so badly fitted; a flatter power helps.
 double flattened_power(double deviation_of_log_density) {
   constexpr double kLeastPower = 0.3;
-  return std::max(kLeastPower, 1 - std::sqrt(-std::log(knob("ESS", 0.6))) / deviation_of_log_density);
+  return std::max(kLeastPower,
+                  1 - std::sqrt(-std::log(kEffectiveShare)) / deviation_of_log_density);
 }
 
 /// The walkers follow an earlier, smaller network, and weights make up the difference: a move
@@ -69,7 +71,7 @@ class Chains final : public Sampler {
   }
 
   [[nodiscard]] std::size_t outpost_count(const Network& logarithm) const override {
-    return logarithm.wiring().particles.count > 0 ? size_ / 8 * knob("OUTP", 1) : 0;
+    return logarithm.wiring().particles.count > 0 ? size_ / 8 : 0;
   }
 
   void follow(const Network& logarithm, double sample_cost) override {
@@ -77,17 +79,18 @@ class Chains final : public Sampler {
     constexpr double kMostLeaps = 16;
     const std::vector<double> changes = log_weights(logarithm, power_, power_);
     const double power = flattened_power(deviation(log_weights(logarithm, 1, 0)));
-    const bool stale = !(deviation(changes) / (2 * power_) < knob("GUIDE", 0.18)) ||
+    const bool stale = !(deviation(changes) / (2 * power_) < kGuideTolerance) ||
                        std::abs(power - power_) > (1 - power_) / 4;
     if (stale) {
-      Points points = resample(walkers_.points(), log_weights(logarithm, power, power_), size_, ranks_).points;
+      Points points =
+          resample(walkers_.points(), log_weights(logarithm, power, power_), size_, ranks_).points;
       power_ = power;
       place(logarithm, std::move(points));
     } else if (logarithm.wiring().cost <= walkers_.guide().wiring().cost) {
       place(logarithm, walkers_.points());
     }
     leaps_ = static_cast<std::size_t>(
-        std::clamp(knob("LEAP", 0.15) * sample_cost / leap_cost(), kFewestLeaps, kMostLeaps));
+        std::clamp(kLeapShare * sample_cost / leap_cost(), kFewestLeaps, kMostLeaps));
     for (std::size_t settling = 0; (stale || moves_ < kSettlingMoves) && settling < kSettlingMoves;
          ++settling) {
       move(true);
@@ -149,8 +152,9 @@ class Chains final : public Sampler {
     Jet jet;
     evaluate_logarithm(logarithm, walkers_.points(), Derivatives::kGradient, jet);
     std::vector<double> result(walkers_.points().columns());
-    std::ranges::transform(walkers_.logarithm(), jet.value, result.begin(),
-                           [&](double old, double now) { return 2 * (new_power * now - old_power * old); });
+    std::ranges::transform(
+        walkers_.logarithm(), jet.value, result.begin(),
+        [&](double old, double now) { return 2 * (new_power * now - old_power * old); });
     return result;
   }
 

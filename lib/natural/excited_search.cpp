@@ -64,7 +64,8 @@ Network ExcitedSearch::enclosure(const Trainer& ground, std::size_t levels) cons
   std::vector<Interval> windows;
   for (std::size_t site = 0; site < part.dimension(); ++site) {
     constexpr double kReach = 9;
-    Interval core{basis.axis(site).mean() - basis.axis(site).spread(), basis.axis(site).mean() + basis.axis(site).spread()};
+    Interval core{basis.axis(site).mean() - basis.axis(site).spread(),
+                  basis.axis(site).mean() + basis.axis(site).spread()};
     Interval window = basis.frame(site).window;
     for (const Well& well : std::span(wells).first(std::min(wells.size(), 2 * levels))) {
       core = hull(core, {well.centre[site], well.centre[site]});
@@ -73,9 +74,12 @@ Network ExcitedSearch::enclosure(const Trainer& ground, std::size_t levels) cons
     cores.push_back(core);
     windows.push_back(window);
   }
-  // An oscillator's levels are four times its kinetic energy apart. If that is too low, widen() acts.
+  // An oscillator's levels are four times its kinetic energy apart. If that is too low, widen()
+  // acts.
   const auto dimension = static_cast<double>(part.dimension());
-  const double highest = ground.trial().energies[0] + 4 * ground.ledger().kinetic / dimension * std::pow(static_cast<double>(levels), 1 / dimension);
+  const double highest =
+      ground.trial().energies[0] + 4 * ground.ledger().kinetic / dimension *
+                                       std::pow(static_cast<double>(levels), 1 / dimension);
   return Network(frame_enclosure(part, *terrain_, tunnelling_reach(part, cores, windows, highest)));
 }
 
@@ -83,10 +87,12 @@ Trainer ExcitedSearch::start(const Workshop& workshop, Network envelope, std::si
                              double lowest) const {
   const std::size_t kept = levels + kSpareLevels;
   const std::shared_ptr<const Basis> basis = untied(envelope.basis());
-  const std::size_t fewest = envelope.parameters.empty() ? 16 * basis->dimension() * basis->dimension() : 0;
+  const std::size_t fewest =
+      envelope.parameters.empty() ? 16 * basis->dimension() * basis->dimension() : 0;
   std::vector<Term> terms = first_terms(*basis, workshop.couplings, fewest + 4 * kept);
   terms.insert(terms.begin(), Term());
-  Trial trial{Trial::Role::kExcited, std::move(envelope), {}, std::vector(kept, lowest), levels, 1, lowest};
+  Trial trial{
+      Trial::Role::kExcited, std::move(envelope), {}, std::vector(kept, lowest), levels, 1, lowest};
   Network constant(basis, std::move(terms));
   constant.parameters[0] = 1;
   trial.factors.assign(kept, constant);
@@ -160,8 +166,10 @@ std::string ExcitedSearch::failure() const {
   }
   const double spacing = trial.energies.back() - trial.energies[trial.wanted - 1];
   const bool spent = restarts_ >= kMostRestarts || !enclosed(trial);
-  const bool squeezed = trainer_.ledger().truncation > 1e-2 * std::min(highest, spacing) + 1e-9 * highest;
-  if (trial.energies[trial.wanted - 1] >= terrain_->threshold || (trainer_.workshop().part.open() && spent && squeezed)) {
+  const bool squeezed =
+      trainer_.ledger().truncation > 1e-2 * std::min(highest, spacing) + 1e-9 * highest;
+  if (trial.energies[trial.wanted - 1] >= terrain_->threshold ||
+      (trainer_.workshop().part.open() && spent && squeezed)) {
     return "fewer bound states were found than --states asks for";
   }
   return "";

@@ -10,7 +10,8 @@ namespace barron::natural {
 class ExcitedSearch {
  public:
   ExcitedSearch(const Terrain& terrain, const Trainer& ground, std::size_t levels, Random random);
-  ExcitedSearch(const Workshop& workshop, const Terrain& terrain, Random random, const Record& state);
+  ExcitedSearch(const Workshop& workshop, const Terrain& terrain, Random random,
+                const Record& state);
   [[nodiscard]] Record save() const;
 
   /// Returns the work done, which is zero if the allowance is too small for any.

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "natural/knob.hpp"
-
 namespace barron::natural {
 
 std::size_t block_size(const Trial& trial, std::size_t parameters) {
@@ -13,7 +11,8 @@ std::size_t block_size(const Trial& trial, std::size_t parameters) {
   // Among very many unlike coordinates, distant ones barely interact.
   constexpr std::size_t kManyClasses = 24;
   const bool spread_out = trial.trained().basis().axes.size() > kManyClasses;
-  if (trial.role == Trial::Role::kExcited || parameters <= (spread_out ? 2 * kBlock : kLargestDense)) {
+  if (trial.role == Trial::Role::kExcited ||
+      parameters <= (spread_out ? 2 * kBlock : kLargestDense)) {
     return parameters;
   }
   const std::size_t blocks = (parameters + kBlock - 1) / kBlock;
@@ -21,6 +20,7 @@ std::size_t block_size(const Trial& trial, std::size_t parameters) {
 }
 
 std::vector<double> ridge_weights(const Network& network, bool whole_window) {
+  constexpr double kMildPower = 0.3;
   std::vector<double> weights(network.parameters.size(), 1);
   for (std::size_t p = 0; p < network.terms().size(); ++p) {
     double reach = 1;
@@ -31,7 +31,7 @@ std::vector<double> ridge_weights(const Network& network, bool whole_window) {
       farthest = std::max(farthest, own);
     }
     weights[p] = network.wiring().copies[p] *
-                 (whole_window ? reach : farthest * std::pow(reach / farthest, knob("REACH", 0.3)));
+                 (whole_window ? reach : farthest * std::pow(reach / farthest, kMildPower));
   }
   return weights;
 }

@@ -45,7 +45,8 @@ class Fit {
   /// Sums over the ranks, once all samples are in. Collective.
   virtual void reduce(const Moments& moments, Communicator ranks) = 0;
   /// The trial after a full step, in which changing the network by 1 anywhere costs about `ridge`
-  /// in energy. Terms that save less than `negligible` may get a coefficient of zero. Not collective.
+  /// in energy. Terms that save less than `negligible` may get a coefficient of zero. Not
+  /// collective.
   [[nodiscard]] virtual Trial solve(double ridge, double negligible) const = 0;
 };
 
@@ -54,6 +55,9 @@ class Fit {
 
 /// The lowest states in the span of the factors' terms.
 [[nodiscard]] std::unique_ptr<Fit> make_ritz_fit(const Trial& trial, Damping damping);
+
+/// Blocks are only a preconditioner, so this many samples a parameter of a block suffice.
+inline constexpr double kBlockOversampling = 16;
 
 /// How many parameters of a network with `parameters` in all are solved for together.
 [[nodiscard]] std::size_t block_size(const Trial& trial, std::size_t parameters);

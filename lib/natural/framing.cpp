@@ -6,8 +6,6 @@
 #include <numbers>
 #include <optional>
 
-#include "natural/knob.hpp"
-#include "natural/proposals.hpp"
 #include "natural/reach.hpp"
 
 namespace barron::natural {
@@ -65,8 +63,8 @@ Frame frame_over(const Part& part, const Terrain& terrain, const Symmetry& symme
   return frame;
 }
 
-void focus_on(Frame& frame, const Symmetry& symmetry, std::size_t site, double centre,
-              double width, double ratio) {
+void focus_on(Frame& frame, const Symmetry& symmetry, std::size_t site, double centre, double width,
+              double ratio) {
   if (symmetry.mirrored(site)) {
     width = std::max(width, 2 * std::abs(centre - symmetry.centres[site]));
     centre = symmetry.centres[site];
@@ -151,7 +149,8 @@ double far_end(const Marginals& marginals, std::size_t axis, std::size_t side, b
 std::optional<std::size_t> split_axis(const Marginals& marginals) {
   const Basis& basis = marginals.basis();
   // Coordinates that are exchanged and mirrored one by one have more than two wells.
-  const bool many_wells = basis.axes.size() < basis.dimension() && !basis.symmetry.own_mirror.empty();
+  const bool many_wells =
+      basis.axes.size() < basis.dimension() && !basis.symmetry.own_mirror.empty();
   for (std::size_t axis = 0; !many_wells && axis < basis.axes.size(); ++axis) {
     const Interval window = basis.axes[axis].frame().window;
     if (marginals.below(axis, window.middle() + window.length() / 64) < 0.5 + 5e-4) {
@@ -161,63 +160,7 @@ std::optional<std::size_t> split_axis(const Marginals& marginals) {
   return std::nullopt;
 }
 
-/// The power α with κα(α - 1) = g, where W ~ g / distance².
-double wall_power(const Part& part, std::size_t site, std::size_t side, Random random) {
-  constexpr double kSteepPower = 2;
-  const Interval box = part.domain.box[site];
-  const double wall = side == 0 ? box.low : box.high;
-  Points points;
-  random.uniform(0, part.dimension(), {0, 2}, points);
-  for (std::size_t other = 0; other < part.dimension(); ++other) {
-    const Interval range = part.domain.box[other];
-    points(other, 0) = points(other, 1) = range.low + range.length() * (0.25 + points(other, 0) / 2);
-  }
-  for (const std::size_t k : {0, 1}) {
-    points(site, k) = wall + std::ldexp(box.middle() - wall, static_cast<int>(k) - 20);
-  }
-  const std::vector<double> values = part.probe(points);
-  const double near = values[0] * std::pow(points(site, 0) - wall, 2) / part.kinetic[site];
-  const double far = values[1] * std::pow(points(site, 1) - wall, 2) / part.kinetic[site];
-  const double strength = 2 * near - far;  // Free of any part in 1/distance.
-  if (std::abs(strength) < 1e-7 || std::abs(near) < 0.75 * std::abs(far)) {
-    return 1;
-  }
-  if (!(std::abs(near) < 1.01 * std::abs(far)) && near > 0) {
-    return kSteepPower;
-  }
-  return strength < -0.25 - 1e-6 ? -1 : 0.5 + std::sqrt(std::max(0.0, 0.25 + strength));
-}
-
-double far_value(const Part& part, const Well& well) {
-  constexpr double kFar = 1e7;
-  Points points(part.dimension(), 2 * part.dimension());
-  for (std::size_t site = 0; site < part.dimension(); ++site) {
-    std::ranges::fill(points.row(site), well.centre[site]);
-    points(site, 2 * site) -= kFar * well.widths[site];
-    points(site, 2 * site + 1) += kFar * well.widths[site];
-  }
-  return std::ranges::min(part.probe(points));
-}
-
 }  // namespace
-
-Terrain chart(const Part& part, Survey survey, Random random) {
-  Terrain terrain{std::move(survey), {}, {}};
-  terrain.symmetry = find_symmetry(part, terrain.survey, random);
-  terrain.powers.resize(part.dimension());
-  for (std::size_t site = 0; part.domain.boundary == Boundary::kDirichlet && site < part.dimension(); ++site) {
-    const std::size_t first = terrain.symmetry.class_of(site, part.dimension());
-    terrain.powers[site] = terrain.powers[first];
-    if (first == site) {
-      const double low = wall_power(part, site, 0, random);
-      terrain.powers[site] = {low, terrain.symmetry.mirrored(site) ? low : wall_power(part, site, 1, random)};
-    }
-  }
-  if (part.open() && part.few()) {
-    terrain.threshold = far_value(part, terrain.survey.wells.front());
-  }
-  return terrain;
-}
 
 std::shared_ptr<const Basis> whole_box(const Part& part, const Terrain& terrain) {
   Basis basis{terrain.symmetry, {}, part.kinetic};
@@ -227,41 +170,10 @@ std::shared_ptr<const Basis> whole_box(const Part& part, const Terrain& terrain)
       const double angle = 2 * std::numbers::pi * (x - frame.window.low) / frame.window.length();
       return frame.walled() ? angle - std::sin(angle) : angle;
     };
-    basis.axes.emplace_back(frame, cell_masses(frame, below), feature_count(part, terrain.symmetry));
+    basis.axes.emplace_back(frame, cell_masses(frame, below),
+                            feature_count(part, terrain.symmetry));
   }
   return std::make_shared<const Basis>(std::move(basis));
-}
-
-Network first_network(const std::shared_ptr<const Basis>& basis, const Couplings& couplings) {
-  Network network(basis, first_terms(*basis, couplings));
-  std::size_t count = 0;
-  for (const Term& term : network.terms()) {
-    count = term.order == 1 ? std::max<std::size_t>(count, term.slots[0].feature + 1) : count;
-  }
-  bool gate_set = false;
-  std::vector<std::vector<double>> fits;
-  for (const Axis& axis : basis->axes) {
-    const Frame& frame = axis.frame();
-    const bool cut = frame.ends[0] == End::kCut || frame.ends[1] == End::kCut;
-    const bool peaked = cut || (!frame.walled() && axis.spread() < frame.window.length() / 8);
-    fits.push_back(peaked ? axis.fit_gaussian(count) : std::vector<double>(count));
-  }
-  for (std::size_t p = 0; p < network.terms().size(); ++p) {
-    const Term& term = network.terms()[p];
-    const std::size_t dimension = basis->dimension();
-    const double pooling = term.kind == Term::Kind::kPooled ? std::sqrt(dimension) : 1;
-    if (term.order == 1) {
-      const Factor factor = term.slots[0];
-      network.parameters[p] = pooling * fits[basis->symmetry.class_of(factor.site, dimension)][factor.feature];
-    }
-    // At Z = 0 the gate has no gradient, so Z starts as the coordinates' standardised sum.
-    if (term.order == 1 && term.slots[0].feature == 0 && basis->symmetry.two_images) {
-      const bool few = dimension <= kFewCoordinates;
-      network.parameters[p] = few ? (gate_set ? 0 : 2) : 0.7 * pooling / std::sqrt(dimension);
-      gate_set = true;
-    }
-  }
-  return network;
 }
 
 std::shared_ptr<const Basis> frame_all_wells(const Part& part, const Terrain& terrain) {
@@ -271,19 +183,23 @@ std::shared_ptr<const Basis> frame_all_wells(const Part& part, const Terrain& te
     const double margin = (kGaussianReach - 2) * best.widths[site];
     ranges[site] = {ranges[site].low - margin, ranges[site].high + margin};
     for (const Well& well : terrain.survey.wells) {
-      ranges[site] = well.floor <= best.energy || &well == &best ? hull(ranges[site], around(well, site, kGaussianReach)) : ranges[site];
+      ranges[site] = well.floor <= best.energy || &well == &best
+                         ? hull(ranges[site], around(well, site, kGaussianReach))
+                         : ranges[site];
     }
   }
   ranges = narrower(ranges, tunnelling_reach(part, terrain.survey.allowed, ranges, best.energy));
   return gaussian_basis(part, terrain, terrain.symmetry, ranges, false);
 }
 
-std::shared_ptr<const Basis> frame_well(const Part& part, const Terrain& terrain, const Well& well) {
+std::shared_ptr<const Basis> frame_well(const Part& part, const Terrain& terrain,
+                                        const Well& well) {
   std::vector<Interval> ranges;
   Symmetry symmetry = terrain.symmetry;
   for (std::size_t site = 0; site < part.dimension(); ++site) {
     ranges.push_back(around(well, site, kGaussianReach));
-    const double offset = well.centre[site] - well.centre[terrain.symmetry.class_of(site, part.dimension())];
+    const double offset =
+        well.centre[site] - well.centre[terrain.symmetry.class_of(site, part.dimension())];
     symmetry = std::abs(offset) < well.widths[site] ? symmetry : Symmetry();
   }
   symmetry.mirror = symmetry.two_images = false;
@@ -296,7 +212,8 @@ bool wants_two_images(const Part& part, const Marginals& marginals) {
   if (!symmetry.mirror || symmetry.two_images) {
     return false;
   }
-  return part.few() ? split_axis(marginals).has_value() : symmetry.own_mirror.empty() && marginals.two_wells();
+  return part.few() ? split_axis(marginals).has_value()
+                    : symmetry.own_mirror.empty() && marginals.two_wells();
 }
 
 std::shared_ptr<const Basis> frame_marginals(const Part& part, const Terrain& terrain,
@@ -311,7 +228,8 @@ std::shared_ptr<const Basis> frame_marginals(const Part& part, const Terrain& te
   for (std::size_t site = 0; site < part.dimension(); ++site) {
     const std::size_t axis = basis.symmetry.class_of(site, part.dimension());
     cores.push_back({marginals.quantile(axis, 0, 0.02), marginals.quantile(axis, 1, 0.02)});
-    tails.push_back({far_end(marginals, axis, 0, part.few()), far_end(marginals, axis, 1, part.few())});
+    tails.push_back(
+        {far_end(marginals, axis, 0, part.few()), far_end(marginals, axis, 1, part.few())});
   }
   std::vector<Interval> wanted = tunnelling_reach(part, cores, tails, energy);
   // In one coordinate that reach is sharp. In more it is a bound, and the tails may tell better.
@@ -349,7 +267,7 @@ std::shared_ptr<const Basis> frame_enclosure(const Part& part, const Terrain& te
     }
     if (terrain.survey.wells.size() == 1) {
       const Well& well = terrain.survey.wells.front();
-      focus_on(frame, {}, site, well.centre[site], knob("ENC", 4) * well.widths[site], 3);
+      focus_on(frame, {}, site, well.centre[site], 4 * well.widths[site], 3);
     }
     focus_on_dimple(frame, terrain, {}, site);
     const std::vector<double> even(kCells, 1);
@@ -361,7 +279,8 @@ std::shared_ptr<const Basis> frame_enclosure(const Part& part, const Terrain& te
 double least_ratio(const Basis& above, const Basis& below) {
   double least = std::numeric_limits<double>::max();
   for (std::size_t axis = 0; axis < above.axes.size(); ++axis) {
-    least = std::min(least, above.axes[axis].frame().window.length() / below.axes[axis].frame().window.length());
+    least = std::min(
+        least, above.axes[axis].frame().window.length() / below.axes[axis].frame().window.length());
   }
   return least;
 }
@@ -376,8 +295,10 @@ double truncation_error(const Part& part, const Marginals& marginals) {
     const Interval box = part.domain.box[site];
     const std::array<bool, 2> real{frame.window.low == box.low, frame.window.high == box.high};
     for (const std::size_t side : {0, 1}) {
-      if (frame.ends[side] == End::kCut || (frame.ends[side] == End::kHard && (part.open() || !real[side]))) {
-        const double mass = marginals.edge_mass(basis.symmetry.class_of(site, part.dimension()), side);
+      if (frame.ends[side] == End::kCut ||
+          (frame.ends[side] == End::kHard && (part.open() || !real[side]))) {
+        const double mass =
+            marginals.edge_mass(basis.symmetry.class_of(site, part.dimension()), side);
         error += kFluxScale * mass * part.kinetic[site] / std::pow(frame.window.length(), 2);
       }
     }

@@ -1,39 +1,19 @@
 #pragma once
 
-#include <array>
-#include <limits>
 #include <vector>
 
 #include "natural/marginals.hpp"
-#include "natural/survey.hpp"
+#include "natural/terrain.hpp"
 
 /// Where the network looks: windows, focus and features, for a state of any position and scale.
 namespace barron::natural {
 
-/// What is known of a part before training.
-struct Terrain {
-  Survey survey;
-  Symmetry symmetry;
-  /// u ~ distance^power at each coordinate's two walls: 0 unless they are hard, and negative if
-  /// W falls so steeply there that the spectrum has no lower bound.
-  std::vector<std::array<double, 2>> powers;
-  /// In an open domain, the least W far out along a coordinate: no bound level is higher.
-  double threshold = std::numeric_limits<double>::infinity();
-};
-
-/// Not collective.
-[[nodiscard]] Terrain chart(const Part& part, Survey survey, Random random);
-
 /// Features on the whole box, for a uniform density.
 [[nodiscard]] std::shared_ptr<const Basis> whole_box(const Part& part, const Terrain& terrain);
 
-/// A network of the given basis's first terms that is flat, or a Gaussian like the basis's
-/// marginals wherever those are peaked.
-[[nodiscard]] Network first_network(const std::shared_ptr<const Basis>& basis,
-                                    const Couplings& couplings);
-
 /// Windows around everything that the lowest state may reach.
-[[nodiscard]] std::shared_ptr<const Basis> frame_all_wells(const Part& part, const Terrain& terrain);
+[[nodiscard]] std::shared_ptr<const Basis> frame_all_wells(const Part& part,
+                                                           const Terrain& terrain);
 
 /// Windows around one well.
 [[nodiscard]] std::shared_ptr<const Basis> frame_well(const Part& part, const Terrain& terrain,
@@ -44,7 +24,8 @@ struct Terrain {
 
 /// Windows and features that suit the marginals found, of a state with that energy.
 [[nodiscard]] std::shared_ptr<const Basis> frame_marginals(const Part& part, const Terrain& terrain,
-                                                           const Marginals& marginals, double energy);
+                                                           const Marginals& marginals,
+                                                           double energy);
 
 /// Windows that end in walls, for states with no envelope: where the box has none, hard ones.
 [[nodiscard]] std::shared_ptr<const Basis> frame_enclosure(const Part& part, const Terrain& terrain,

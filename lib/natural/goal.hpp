@@ -54,10 +54,12 @@ class Goal {
   virtual void start_from(const Record& solution) = 0;
 };
 
-[[nodiscard]] std::unique_ptr<Goal> make_spectrum_goal(const Problem& problem, const Settings& settings,
-                                                       Random random, Communicator ranks);
+[[nodiscard]] std::unique_ptr<Goal> make_spectrum_goal(const Problem& problem,
+                                                       const Settings& settings, Random random,
+                                                       Communicator ranks);
 
-[[nodiscard]] std::unique_ptr<Goal> make_poisson_goal(const Problem& problem, const Settings& settings,
-                                                      Random random, Communicator ranks);
+[[nodiscard]] std::unique_ptr<Goal> make_poisson_goal(const Problem& problem,
+                                                      const Settings& settings, Random random,
+                                                      Communicator ranks);
 
 }  // namespace barron::natural

@@ -4,9 +4,8 @@
 #include <cmath>
 #include <limits>
 
-#include "natural/knob.hpp"
 #include "natural/records.hpp"
-#include "natural/transfer.hpp"
+#include "natural/start.hpp"
 
 namespace barron::natural {
 namespace {
@@ -41,7 +40,8 @@ bool alike(const Basis& left, const Basis& right) {
   for (std::size_t site = 0; site < left.dimension(); ++site) {
     const Axis& a = left.axis(site);
     const Axis& b = right.axis(site);
-    if (std::abs(a.mean() - b.mean()) + std::abs(a.spread() - b.spread()) > std::min(a.spread(), b.spread()) / 3) {
+    if (std::abs(a.mean() - b.mean()) + std::abs(a.spread() - b.spread()) >
+        std::min(a.spread(), b.spread()) / 3) {
       return false;
     }
   }
@@ -65,9 +65,10 @@ double logarithm_at(const Part& part, const Network& envelope, std::span<const d
   Points points(part.dimension(), 1);
   for (std::size_t site = 0; site < part.dimension(); ++site) {
     const Interval window = envelope.basis().frame(site).window;
-    const double x = part.periodic()
-                         ? wrap(point[site], {window.low, window.low + part.domain.box[site].length()})
-                         : point[site];
+    const double x =
+        part.periodic()
+            ? wrap(point[site], {window.low, window.low + part.domain.box[site].length()})
+            : point[site];
     if (x < window.low || x > window.high) {
       return -std::numeric_limits<double>::infinity();
     }
@@ -92,7 +93,8 @@ GroundSearch::GroundSearch(const Workshop& workshop, const Terrain& terrain, Ran
       trainers_made_(count_in(state, "trainers_made")),
       next_well_(count_in(state, "next_well")) {
   for (const Record* contender : list_in(state, "contenders")) {
-    contenders_.push_back({Trainer(workshop, *contender, random), count_in(*contender, "framings")});
+    contenders_.push_back(
+        {Trainer(workshop, *contender, random), count_in(*contender, "framings")});
   }
   require_stored(!contenders_.empty(), "contenders");
 }
@@ -120,21 +122,19 @@ void GroundSearch::start_from(const Trial& earlier) {
   if (fits) {
     basis.kinetic = part.kinetic;
     Trial trial = earlier;
-    trial.envelope = Network(std::make_shared<const Basis>(std::move(basis)), earlier.envelope.to_record());
+    trial.envelope =
+        Network(std::make_shared<const Basis>(std::move(basis)), earlier.envelope.to_record());
     contenders_.front() = {Trainer(*workshop_, std::move(trial), random_, trainers_made_++), 1};
   }
 }
 
-Trainer GroundSearch::fresh_trainer(const std::shared_ptr<const Basis>& basis, const Network* earlier) {
+Trainer GroundSearch::fresh_trainer(const std::shared_ptr<const Basis>& basis,
+                                    const Network* earlier) {
   Trial trial;
   trial.envelope = first_network(basis, workshop_->couplings);
   if (earlier != nullptr) {
     imitate(*earlier, trial.envelope);
     workshop_->ranks.broadcast(trial.envelope.parameters);
-  }
-  if (knob("TRACE", 0) > 0 && workshop_->ranks.rank() == 0) {
-    const Frame& f = basis->frame(0);
-    std::fprintf(stderr, "frame [%g, %g] ends %d %d focus %g %g spread %g wells %zu Eg %g sym p%d t%d r%d v%d m%d two%d\n", f.window.low, f.window.high, (int)f.ends[0], (int)f.ends[1], f.focus, f.focus_width, basis->axis(0).spread(), terrain_->survey.wells.size(), terrain_->survey.wells[0].energy, basis->symmetry.permutations, basis->symmetry.translations, basis->symmetry.ring, basis->symmetry.reversal, basis->symmetry.mirror, basis->symmetry.two_images);
   }
   return {*workshop_, std::move(trial), random_, trainers_made_++};
 }
@@ -166,22 +166,29 @@ void GroundSearch::reframe(Contender& contender, const Marginals& marginals) {
   Trainer& trainer = contender.trainer;
   const bool pilot = trainer.ledger().growing == 0;
   // A pilot's tails are rough. Later, a cut must not be what limits the accuracy.
-  const bool leans = pilot ? leans_on_window(trainer, 1e-6)
-                           : leans_on_window(trainer, 1e-11) && trainer.ledger().truncation > trainer.bias();
+  const bool leans =
+      pilot ? leans_on_window(trainer, 1e-6)
+            : leans_on_window(trainer, 1e-11) && trainer.ledger().truncation > trainer.bias();
   const bool splits = wants_two_images(workshop_->part, marginals);
   // A network that is worse than a plain Gaussian says nothing of where the state lies.
   const bool credible = std::ranges::any_of(terrain_->survey.wells, [&](const Well& well) {
     return energy(trainer) < well.energy + 2 * well.kinetic;
   });
-  if ((pilot || leans || splits) && (credible || !workshop_->part.few()) && contender.framings < kMostFramings) {
-    const std::shared_ptr<const Basis> basis = frame_marginals(workshop_->part, *terrain_, marginals, energy(trainer));
-    // In many coordinates a new pilot starts from nothing, which pays only if the features were off.
-    const bool first = contender.framings == 0 && (workshop_->part.few() || !alike(*basis, marginals.basis()));
+  if ((pilot || leans || splits) && (credible || !workshop_->part.few()) &&
+      contender.framings < kMostFramings) {
+    const std::shared_ptr<const Basis> basis =
+        frame_marginals(workshop_->part, *terrain_, marginals, energy(trainer));
+    // In many coordinates a new pilot starts from nothing, which pays only if the features were
+    // off.
+    const bool first =
+        contender.framings == 0 && (workshop_->part.few() || !alike(*basis, marginals.basis()));
     if (first || (leans && least_ratio(marginals.basis(), *basis) < kWorthWidening) || splits ||
         (least_ratio(*basis, marginals.basis()) < 0.4 && 2 * contender.framings < kMostFramings)) {
-      const bool same_period = !workshop_->part.periodic() || basis->frame(0).periodic() == marginals.basis().frame(0).periodic();
+      const bool same_period = !workshop_->part.periodic() ||
+                               basis->frame(0).periodic() == marginals.basis().frame(0).periodic();
       const bool keeps = workshop_->part.few() && same_period;
-      contender = {fresh_trainer(basis, keeps ? &trainer.trial().envelope : nullptr), contender.framings + 1};
+      contender = {fresh_trainer(basis, keeps ? &trainer.trial().envelope : nullptr),
+                   contender.framings + 1};
       return;
     }
   }
@@ -198,11 +205,13 @@ void GroundSearch::drop_beaten() {
     return energy(loser) - leeway(loser) > energy(winner) + 4 * winner.ledger().noise;
   };
   // If both have found one state, the newer has nothing to add unless it resolves that better.
-  const bool same_wells = workshop_->part.few() && std::ranges::all_of(terrain_->survey.wells, [&](const Well& well) {
-    return neglects(older, well) == neglects(newer, well);
-  });
-  const bool redundant = (same_wells || alike(older.trial().envelope.basis(), newer.trial().envelope.basis())) &&
-                         energy(newer) > energy(older) - 4 * std::hypot(older.ledger().noise, newer.ledger().noise);
+  const bool same_wells =
+      workshop_->part.few() && std::ranges::all_of(terrain_->survey.wells, [&](const Well& well) {
+        return neglects(older, well) == neglects(newer, well);
+      });
+  const bool redundant =
+      (same_wells || alike(older.trial().envelope.basis(), newer.trial().envelope.basis())) &&
+      energy(newer) > energy(older) - 4 * std::hypot(older.ledger().noise, newer.ledger().noise);
   const bool tied = older.exhausted() && newer.exhausted();
   if (beats(newer, older)) {
     contenders_.erase(contenders_.begin());
@@ -217,7 +226,8 @@ std::optional<double> GroundSearch::promise(const Well& well) const {
   const Trainer& leader = best();
   const Part& part = workshop_->part;
   // A Gaussian overestimates this well about as much as it does the best one, and some more.
-  const double excess = std::clamp(terrain_->survey.wells.front().energy - energy(leader), 0.0, well.kinetic / 2);
+  const double excess =
+      std::clamp(terrain_->survey.wells.front().energy - energy(leader), 0.0, well.kinetic / 2);
   const double margin = 0.3 * well.kinetic / std::sqrt(static_cast<double>(part.dimension()));
   const double lowest = std::max(well.floor, well.energy - excess - margin);
   const bool plainly_lower = well.energy + margin < energy(leader);
@@ -232,7 +242,8 @@ std::optional<double> GroundSearch::promise(const Well& well) const {
 
 void GroundSearch::try_next_well() {
   const std::vector<Well>& wells = terrain_->survey.wells;
-  while (best().ledger().growing > 0 && contenders_.size() < kMostContenders && next_well_ < wells.size()) {
+  while (best().ledger().growing > 0 && contenders_.size() < kMostContenders &&
+         next_well_ < wells.size()) {
     const Well& well = wells[next_well_++];
     if (promise(well)) {
       contenders_.push_back({fresh_trainer(frame_well(workshop_->part, *terrain_, well))});
@@ -241,11 +252,14 @@ void GroundSearch::try_next_well() {
 }
 
 const Trainer& GroundSearch::best() const {
-  return std::ranges::min_element(contenders_, {}, [](const Contender& contender) {
-           const Trainer& trainer = contender.trainer;
-           return std::pair(trainer.ledger().growing == 0,
-                            energy(trainer) + 3 * trainer.ledger().noise + trainer.ledger().truncation);
-         })->trainer;
+  return std::ranges::min_element(contenders_, {},
+                                  [](const Contender& contender) {
+                                    const Trainer& trainer = contender.trainer;
+                                    return std::pair(trainer.ledger().growing == 0,
+                                                     energy(trainer) + 3 * trainer.ledger().noise +
+                                                         trainer.ledger().truncation);
+                                  })
+      ->trainer;
 }
 
 bool GroundSearch::settled() const {
@@ -264,7 +278,9 @@ double GroundSearch::doubt() const {
   const std::vector<Well>& wells = terrain_->survey.wells;
   double lowest = energy(best());
   for (std::size_t index = next_well_; index < wells.size(); ++index) {
-    const auto covers = [&](const Contender& contender) { return !neglects(contender.trainer, wells[index]); };
+    const auto covers = [&](const Contender& contender) {
+      return !neglects(contender.trainer, wells[index]);
+    };
     if (std::ranges::none_of(contenders_, covers)) {
       lowest = std::min(lowest, promise(wells[index]).value_or(lowest));
     }
@@ -272,7 +288,8 @@ double GroundSearch::doubt() const {
   for (const Contender& contender : contenders_) {
     const Trainer& rival = contender.trainer;
     if (&rival != &best()) {
-      const double fall = rival.ledger().growing > 0 ? leeway(rival) / 3 : std::sqrt(rival.ledger().variance);
+      const double fall =
+          rival.ledger().growing > 0 ? leeway(rival) / 3 : std::sqrt(rival.ledger().variance);
       lowest = std::min(lowest, energy(rival) - fall);
     }
   }
@@ -283,7 +300,8 @@ bool GroundSearch::breaks_symmetry() const {
   const Symmetry& symmetry = terrain_->symmetry;
   const Basis& basis = best().trial().envelope.basis();
   for (std::size_t site = 0; site < basis.dimension(); ++site) {
-    if (symmetry.mirrored(site) && std::abs(basis.axis(site).mean() - symmetry.centres[site]) > basis.axis(site).spread() / 4) {
+    if (symmetry.mirrored(site) && std::abs(basis.axis(site).mean() - symmetry.centres[site]) >
+                                       basis.axis(site).spread() / 4) {
       return true;
     }
   }

@@ -16,7 +16,8 @@ class GroundSearch {
  public:
   /// Both outlive the search.
   GroundSearch(const Workshop& workshop, const Terrain& terrain, Random random);
-  GroundSearch(const Workshop& workshop, const Terrain& terrain, Random random, const Record& state);
+  GroundSearch(const Workshop& workshop, const Terrain& terrain, Random random,
+               const Record& state);
   [[nodiscard]] Record save() const;
   /// Goes on from an earlier problem's state, if its walls and symmetry hold here too.
   void start_from(const Trial& earlier);
@@ -58,7 +59,8 @@ class GroundSearch {
   std::size_t next_well_ = 0;
 };
 
-/// The envelope's logarithm at a point, against its peak of about zero. Far below outside the windows.
+/// The envelope's logarithm at a point, against its peak of about zero. Far below outside the
+/// windows.
 [[nodiscard]] double logarithm_at(const Part& part, const Network& envelope,
                                   std::span<const double> point);
 

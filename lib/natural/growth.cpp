@@ -5,13 +5,14 @@
 #include <numeric>
 
 #include "natural/algebra.hpp"
-#include "natural/knob.hpp"
 
 namespace barron::natural {
 namespace {
 
 /// How much a level counts that is kept only in case it overtakes.
 constexpr double kSpareLevelShare = 0.02;
+/// The length of a new particle's weights: tanh then bends over the range of its input.
+constexpr double kParticleLength = 0.6;
 
 std::vector<Term> joined(std::vector<Term> first, const std::vector<Term>& second) {
   first.insert(first.end(), second.begin(), second.end());
@@ -81,12 +82,13 @@ void Audition::reduce(const Moments& moments, Communicator ranks) {
     double squares = 0;
     for (std::size_t level = 0; level < levels; ++level) {
       const Network& network = trial_.factors.empty() ? trial_.envelope : trial_.factors[level];
-      const double covariance = sums_(level + 1, p) / moments.mass() - mean * moments.mean_residual(level);
+      const double covariance =
+          sums_(level + 1, p) / moments.mass() - mean * moments.mean_residual(level);
       squares += std::pow(p < own ? network.parameters[p] : covariance, 2);
     }
     // A term with long tails scores by chance on a single sample, so its noise counts against it.
     const double noise = sums_(levels + 2, p) / std::pow(moments.mass(), 2);
-    const double projection = (squares - knob("PEN", 2) * noise) / variance;
+    const double projection = (squares - 2 * noise) / variance;
     const double saving = p < own ? squares * variance * stiffness : projection / stiffness;
     savings_.push_back(std::isfinite(saving) ? saving : 0);
     if (p >= own && projection > 0) {
@@ -111,7 +113,8 @@ Trial Audition::grown(double negligible, std::size_t terms) const {
   std::iota(ranking.begin(), ranking.end(), own);
   std::ranges::stable_sort(ranking, std::greater(), [&](std::size_t p) { return savings_[p]; });
   std::vector<Term> added;
-  for (std::size_t k = 0; k < ranking.size() && kept.size() + k < terms && savings_[ranking[k]] > 0; ++k) {
+  for (std::size_t k = 0; k < ranking.size() && kept.size() + k < terms && savings_[ranking[k]] > 0;
+       ++k) {
     added.push_back(terms_.terms()[ranking[k]]);
   }
   Trial next = trial_;
@@ -138,9 +141,11 @@ Network with_particles(const Network& network, ParticleShape shape, Random rando
     // One in three strikes out alone, for directions that the network has not found.
     const bool explorer = index % 3 == 2;
     if (!explorer) {
-      add_unit_vector(old > 0 ? network.particle(index % old).subspan(2) : linear, knob("PW", 0.6), weights);
+      add_unit_vector(old > 0 ? network.particle(index % old).subspan(2) : linear, kParticleLength,
+                      weights);
     }
-    add_unit_vector(noise.row(0).first(linear.size()), explorer ? 0.6 : 0.1, weights);
+    add_unit_vector(noise.row(0).first(linear.size()),
+                    explorer ? kParticleLength : kParticleLength / 6, weights);
   }
   return larger;
 }

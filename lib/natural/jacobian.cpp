@@ -33,7 +33,7 @@ void apply_generator(const Tile& tile, const Points& drift, std::size_t column) 
 
 template <bool kGenerator, std::size_t kOrder>
 HWY_INLINE void add_columns(Vectors values, Vectors generators, const std::uint32_t* inputs,
-                        std::size_t repeats, Column& sum) {
+                            std::size_t repeats, Column& sum) {
   if constexpr (kOrder == 0) {
     sum.value += all(1);
   } else {
@@ -56,7 +56,8 @@ HWY_INLINE void add_columns(Vectors values, Vectors generators, const std::uint3
 
 /// Calls visit(p, column) for every term. Without kGenerator, the columns have values only.
 template <bool kGenerator, class Visit>
-HWY_FLATTEN void each_term_column(const Wiring& wiring, const Wiring::Layer& layer, const Tile& tile, Visit visit) {
+HWY_FLATTEN void each_term_column(const Wiring& wiring, const Wiring::Layer& layer,
+                                  const Tile& tile, Visit visit) {
   // Vector stores may alias anything, so the tables are read through local pointers.
   const std::uint32_t* first_run = wiring.first_run.data();
   const std::uint32_t* inputs = wiring.inputs.data();
@@ -72,7 +73,8 @@ HWY_FLATTEN void each_term_column(const Wiring& wiring, const Wiring::Layer& lay
   });
   for (const std::size_t p : layer.pooled) {
     const PooledProduct product(tile, wiring, p);
-    visit(p, Column{product.value(), kGenerator ? product.along(generators) - product.cross_terms() : all(0)});
+    visit(p, Column{product.value(),
+                    kGenerator ? product.along(generators) - product.cross_terms() : all(0)});
   }
 }
 
@@ -123,7 +125,8 @@ void write_particle(const Network& network, std::size_t index, bool mirrored, co
   neuron.each_weight([&](std::size_t n, double sign) {
     const std::size_t input = neuron.first_input + n;
     const Vec y = tile.value[input];
-    const Vec sum = y * bias.generator + bias.value * tile.second[input] + cross * tile.spare[input];
+    const Vec sum =
+        y * bias.generator + bias.value * tile.second[input] + cross * tile.spare[input];
     blender.write(row + 2 + n, {all(sign) * y * bias.value, all(sign) * sum}, mirrored);
   });
 }
@@ -136,7 +139,8 @@ void write_gated(const Network& network, const Tile& tile, const Blender& blende
   for (std::size_t site = 0; site < tile.dimension; ++site) {
     generator += tile.pull_back(site, tile.second);
     // h L - 2Γ(h, ·) obeys the product rule as L does, so the usual pass gives it.
-    const Vec push = all(-2 * tile.basis.kinetic[site]) * gate.dh * tile.pull_back(site, tile.slope);
+    const Vec push =
+        all(-2 * tile.basis.kinetic[site]) * gate.dh * tile.pull_back(site, tile.slope);
     for (std::size_t input = site; input < tile.first_pooled; input += tile.dimension) {
       tile.second.set(input, hn::MulAdd(push, tile.slope[input], gate.h * tile.second[input]));
     }
@@ -146,9 +150,13 @@ void write_gated(const Network& network, const Tile& tile, const Blender& blende
     tile.metric.set(entry, gate.h * tile.metric[entry]);
   }
   const Column factor{gate.h, gate.dh * hn::MulAdd(gate.h + gate.h, gate.square, generator)};
-  each_term_column<true>(network.wiring(), network.wiring().gated, tile, [=](std::size_t p, const Column& term) {
-    blender.write(p, {factor.value * term.value, hn::MulAdd(factor.generator, term.value, term.generator)}, false);
-  });
+  each_term_column<true>(
+      network.wiring(), network.wiring().gated, tile, [=](std::size_t p, const Column& term) {
+        blender.write(
+            p,
+            {factor.value * term.value, hn::MulAdd(factor.generator, term.value, term.generator)},
+            false);
+      });
 }
 
 }  // namespace
@@ -163,9 +171,9 @@ void blend_tiles(const Network& network, const Points& points, const Points& dri
     tile.pool_metric();
     apply_generator(tile, drift, column);
     const Blender blender(blend, column, target, test, trial);
-    each_term_column<true>(wiring, wiring.direct, tile, [blender](std::size_t p, const Column& term) {
-      blender.write(p, term, false);
-    });
+    each_term_column<true>(
+        wiring, wiring.direct, tile,
+        [blender](std::size_t p, const Column& term) { blender.write(p, term, false); });
     for (std::size_t index = 0; index < wiring.particles.count; ++index) {
       write_particle(network, index, false, tile, blender);
       if (tile.basis.symmetry.mirror) {
@@ -178,8 +186,8 @@ void blend_tiles(const Network& network, const Points& points, const Points& dri
   }
 }
 
-void correlate_tiles(const Network& network, const Points& points, const double* gate, const Matrix<double>& weights,
-                     Matrix<double>& sums) {
+void correlate_tiles(const Network& network, const Points& points, const double* gate,
+                     const Matrix<double>& weights, Matrix<double>& sums) {
   const Wiring& wiring = network.wiring();
   const std::size_t each = weights.rows();
   Tile tile(network);
@@ -230,8 +238,8 @@ void blend_jacobians(const Network& network, const Points& points, const Points&
   HWY_DYNAMIC_DISPATCH(blend_tiles)(network, points, drift, blend, range, test, trial);
 }
 
-void correlate_terms(const Network& network, const Points& points, const Jet& at, const Matrix<double>& weights,
-                     Matrix<double>& sums) {
+void correlate_terms(const Network& network, const Points& points, const Jet& at,
+                     const Matrix<double>& weights, Matrix<double>& sums) {
   HWY_DYNAMIC_DISPATCH(correlate_tiles)(network, points, at.gate.data(), weights, sums);
 }
 

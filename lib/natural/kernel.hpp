@@ -27,7 +27,13 @@ void evaluate(const Network& network, const Points& points, Derivatives wanted, 
 void evaluate_logarithm(const Network& network, const Points& points, Derivatives wanted, Jet& jet);
 
 /// The rows of a Blend: what multiplies O and LO, at each point, in the two results.
-enum BlendRow : std::size_t { kTestValue, kTestGenerator, kTrialValue, kTrialGenerator, kBlendRows };
+enum BlendRow : std::size_t {
+  kTestValue,
+  kTestGenerator,
+  kTrialValue,
+  kTrialGenerator,
+  kBlendRows
+};
 using Blend = Matrix<double>;
 
 /// With O_p = ∂F/∂θ_p and the generator L = -Σ κ_i (∂_i² + 2 drift_i ∂_i), writes two blends of
@@ -38,9 +44,9 @@ void blend_jacobians(const Network& network, const Points& points, const Points&
 /// The last rows of the weights in correlate_terms() multiply a term's square.
 inline constexpr std::size_t kSquareRows = 2;
 
-/// For each term T_p, adds Σ_x weights(r, x) T_p(x), or the same of T_p², to sums(r, p). The padding
-/// of `weights` must be zero. A gated term is multiplied by the gate of the jet given.
-void correlate_terms(const Network& network, const Points& points, const Jet& at, const Matrix<double>& weights,
-                     Matrix<double>& sums);
+/// For each term T_p, adds Σ_x weights(r, x) T_p(x), or the same of T_p², to sums(r, p). The
+/// padding of `weights` must be zero. A gated term is multiplied by the gate of the jet given.
+void correlate_terms(const Network& network, const Points& points, const Jet& at,
+                     const Matrix<double>& weights, Matrix<double>& sums);
 
 }  // namespace barron::natural

@@ -1,6 +1,8 @@
 #include "natural/ledger.hpp"
 
+#include <algorithm>
 #include <array>
+#include <cmath>
 #include <utility>
 
 namespace barron::natural {
@@ -34,7 +36,43 @@ constexpr auto kEntries = std::to_array<std::pair<const char*, double Ledger::*>
 });
 static_assert(kEntries.size() * sizeof(double) == sizeof(Ledger), "every entry is saved");
 
+constexpr double kMostOversampling = 400;
+constexpr double kMostIdleChecks = 12;
+
 }  // namespace
+
+void Ledger::note_fit(int retreats) {
+  caution =
+      std::clamp(caution * (retreats == 0 ? 0.2 : std::pow(3, std::min(retreats, 3))), 1e-2, 1e3);
+  const bool improved = fits_since_check++ == 0 || variance < 0.9 * cycle_variance;
+  cycle_variance = improved ? variance : cycle_variance;
+  idle_fits = improved ? 0 : idle_fits + 1;
+}
+
+void Ledger::note_growth(double before, double after) {
+  // Terms that were added only to be pruned show that noise is choosing them.
+  const double kept_share = terms_added < 1 ? 0 : (before - size_before) / terms_added;
+  if (kept_share < 0.5 && checks > 1 && oversampling <= kMostOversampling) {
+    oversampling *= 1.3;
+  } else if (kept_share > 0.7) {
+    oversampling = std::max(oversampling / 1.2, kLeastOversampling);
+  }
+  size_before = before;
+  terms_added = after - before;
+}
+
+void Ledger::note_setback() {
+  ++setbacks;
+  ++idle_checks;
+  variance = best_variance *= 1.5;  // The best may have been luck.
+  caution *= 10;
+  oversampling = std::min(1.3 * oversampling, kMostOversampling);
+  check_is_next = 1;
+}
+
+bool Ledger::stalled() const {
+  return idle_checks >= kMostIdleChecks || oversampling > kMostOversampling;
+}
 
 Record to_record(const Ledger& ledger) {
   Record record;

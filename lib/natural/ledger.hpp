@@ -4,9 +4,11 @@
 
 namespace barron::natural {
 
-/// What a trainer has learnt and decided so far. Counts and flags are doubles too, so that one table
-/// saves them all.
+/// What a trainer has learnt and decided so far. Counts and flags are doubles too, so that one
+/// table saves them all.
 struct Ledger {
+  static constexpr double kLeastOversampling = 20;
+
   double rounds = 0;
   double checks = 0;
   double fits_since_check = 0;
@@ -44,7 +46,16 @@ struct Ledger {
   double size_before = 0;
   double terms_added = 0;
   /// Samples a parameter in a fit.
-  double oversampling = 8;
+  double oversampling = kLeastOversampling;
+
+  /// After a fit, with `variance` up to date. `retreats` counts the steps that were refused.
+  void note_fit(int retreats);
+  /// The numbers of parameters before and after.
+  void note_growth(double before, double after);
+  /// After going back to the best trial.
+  void note_setback();
+  /// Whether neither more terms nor more samples help any longer.
+  [[nodiscard]] bool stalled() const;
 };
 
 [[nodiscard]] Record to_record(const Ledger& ledger);

@@ -45,12 +45,14 @@ void Marginals::add(const Sample& sample) {
   }
   std::vector<double> order(sample.size());
   for (std::size_t site = 0; basis_->symmetry.mirror && site < dimension; ++site) {
-    std::ranges::transform(order, sample.batch.points.row(site), order.begin(),
-                           [&](double sum, double x) { return sum + x - basis_->symmetry.centres[site]; });
+    std::ranges::transform(
+        order, sample.batch.points.row(site), order.begin(),
+        [&](double sum, double x) { return sum + x - basis_->symmetry.centres[site]; });
   }
   for (std::size_t k = 0; k < sample.size(); ++k) {
     const double square = order[k] * order[k];
-    order_ = {order_[0] + weights[k], order_[1] + weights[k] * square, order_[2] + weights[k] * square * square};
+    order_ = {order_[0] + weights[k], order_[1] + weights[k] * square,
+              order_[2] + weights[k] * square * square};
   }
 }
 
@@ -112,9 +114,11 @@ double Marginals::slow_bias() const {
     double blocked = 0;
     for (std::size_t bin = 0; bin < kBins; bin += kMerged) {
       const double mass = std::reduce(bins_.data(axis) + bin, bins_.data(axis) + bin + kMerged);
-      const double gain = std::reduce(residuals_.data(axis) + bin, residuals_.data(axis) + bin + kMerged);
+      const double gain =
+          std::reduce(residuals_.data(axis) + bin, residuals_.data(axis) + bin + kMerged);
       const double middle = std::abs(flux + gain / 2);
-      const double cost = std::pow(middle * (edge(axis, bin + kMerged) - edge(axis, bin)), 2) / basis_->kinetic[axis];
+      const double cost = std::pow(middle * (edge(axis, bin + kMerged) - edge(axis, bin)), 2) /
+                          basis_->kinetic[axis];
       if (cost < middle * mass / 4) {
         open += cost / mass;
       } else {
@@ -146,10 +150,12 @@ double Marginals::gap() const {
     double time = 0;
     double passed = 0;
     for (std::size_t bin = 0; static_cast<double>(bin) < kBins / fold; bin += kMerged) {
-      const double mass = fold * std::reduce(&bins_.data(axis)[bin], &bins_.data(axis)[bin + kMerged]);
+      const double mass =
+          fold * std::reduce(&bins_.data(axis)[bin], &bins_.data(axis)[bin + kMerged]);
       const double middle = passed + mass / 2;
       const double width = edge(axis, bin + kMerged) - edge(axis, bin);
-      time += std::max(0.0, middle * (1 - middle) - kTailMass) * width * width / (mass + kLeastMass);
+      time +=
+          std::max(0.0, middle * (1 - middle) - kTailMass) * width * width / (mass + kLeastMass);
       passed += mass;
     }
     slowest = std::max(slowest, time / basis_->kinetic[axis]);

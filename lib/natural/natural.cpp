@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "natural/goal.hpp"
+#include "natural/pace.hpp"
 #include "natural/records.hpp"
 
 namespace barron::natural {
@@ -14,38 +15,6 @@ constexpr double kMeasuringShare = 0.4;
 constexpr double kLeastMeasuringWork = 2e8;
 /// A slice of a measurement: about ten milliseconds.
 constexpr double kSliceWork = 2e8;
-
-/// Turns seconds into work, from the rate of the last second or so.
-class Pace {
- public:
-  explicit Pace(int ranks) : work_(kUsualRate * ranks * seconds_) {}
-
-  /// `work` is the total so far.
-  void observe(double seconds, double work) {
-    if (last_seconds_ >= 0 && seconds > last_seconds_) {
-      const double memory = std::exp(-(seconds - last_seconds_) / std::max(0.3, seconds / 4));
-      seconds_ = memory * seconds_ + seconds - last_seconds_;
-      work_ = memory * work_ + work - last_work_;
-    }
-    if (seconds > last_seconds_) {
-      last_seconds_ = seconds;
-      last_work_ = work;
-    }
-  }
-
-  /// Keeps the rate, for work that is counted anew.
-  void restart() { last_seconds_ = -1; }
-
-  [[nodiscard]] double work_in(double seconds) const { return std::max(0.0, seconds) * work_ / seconds_; }
-
- private:
-  static constexpr double kUsualRate = 1e10;
-
-  double seconds_ = 0.02;
-  double work_;
-  double last_seconds_ = -1;
-  double last_work_ = 0;
-};
 
 /// Plans a run: when to stop training, and how long to measure. Work is counted in arithmetic
 /// operations by a model, so that only a budget makes a run depend on the clock.
@@ -92,15 +61,17 @@ class NaturalMethod final : public Method {
     const bool last = !probing_ || (outlook.step_limit && steps_ >= *outlook.step_limit);
     const double since_ready = measured_work_ - ready_work_;
     ready_work_ = measured_work_;
-    const bool no_time = outlook.deadline && measuring_pace_.work_in(*outlook.deadline - outlook.seconds) <
-                                                 slice + std::min(since_ready, measured_work_ / 8);
+    const bool no_time =
+        outlook.deadline && measuring_pace_.work_in(*outlook.deadline - outlook.seconds) <
+                                slice + std::min(since_ready, measured_work_ / 8);
     const bool no_work = (!last || !outlook.deadline) && measured_work_ >= planned_work_;
     const bool no_hope = forecast_.hopeless || (!last && bias > 0.8 * measurement.tolerance);
     if (!(measurement.converged || no_time || no_work || no_hope)) {
       return std::nullopt;
     }
     // The forecast was too hopeful, so the next attempt waits for a better one.
-    next_probe_ = std::min(next_probe_, forecast_.bias * std::min(0.5, 0.7 * measurement.tolerance / accuracy));
+    next_probe_ = std::min(next_probe_,
+                           forecast_.bias * std::min(0.5, 0.7 * measurement.tolerance / accuracy));
     probing_ = false;
     pace_.restart();
     tallies_.clear();
@@ -135,7 +106,8 @@ class NaturalMethod final : public Method {
     tally_work_ = state.reals("tally_work");
     const std::vector<Subject> subjects = goal_->subjects();
     const std::vector<const Record*> tallies = list_in(state, "tallies");
-    require_stored(tallies.empty() || (tallies.size() == subjects.size() && tallies.size() == tally_work_.size()),
+    require_stored(tallies.empty() ||
+                       (tallies.size() == subjects.size() && tallies.size() == tally_work_.size()),
                    "measurements");
     for (std::size_t index = 0; index < tallies.size(); ++index) {
       tallies_.emplace_back(*subjects[index].trainer, *tallies[index]);
@@ -158,7 +130,9 @@ class NaturalMethod final : public Method {
   }
 
   [[nodiscard]] std::map<std::string, double> figures() const override {
-    return {{"energy", forecast_.energy}, {"variance", forecast_.variance}, {"parameters", forecast_.parameters}};
+    return {{"energy", forecast_.energy},
+            {"variance", forecast_.variance},
+            {"parameters", forecast_.parameters}};
   }
 
   [[nodiscard]] std::unique_ptr<Solution> solution() const override { return goal_->solution(); }
@@ -169,12 +143,14 @@ class NaturalMethod final : public Method {
   }
 
   [[nodiscard]] std::optional<double> time_left(const Outlook& outlook) const {
-    return outlook.deadline ? std::optional(pace_.work_in(*outlook.deadline - outlook.seconds)) : std::nullopt;
+    return outlook.deadline ? std::optional(pace_.work_in(*outlook.deadline - outlook.seconds))
+                            : std::nullopt;
   }
 
   /// Whether a measurement that costs no more than the training so far should meet the tolerance.
   [[nodiscard]] bool within_reach(double tolerance) const {
-    const double noise = forecast_.noise_at_unit_work / std::sqrt(std::max(work_, kLeastMeasuringWork));
+    const double noise =
+        forecast_.noise_at_unit_work / std::sqrt(std::max(work_, kLeastMeasuringWork));
     return tolerance > 0 && forecast_.settled && forecast_.bias <= next_probe_ &&
            2.5 * forecast_.bias + 3 * noise <= tolerance;
   }
@@ -200,9 +176,11 @@ class NaturalMethod final : public Method {
     const std::vector<Subject> subjects = goal_->subjects();
     const auto need = [&](std::size_t index) {
       const Trainer& trainer = *subjects[index].trainer;
-      return subjects[index].multiplicity * std::sqrt(trainer.ledger().variance * trainer.sample_cost()) / tally_work_[index];
+      return subjects[index].multiplicity *
+             std::sqrt(trainer.ledger().variance * trainer.sample_cost()) / tally_work_[index];
     };
-    std::size_t chosen = static_cast<std::size_t>(std::ranges::find_if_not(tallies_, &Tally::ready) - tallies_.begin());
+    std::size_t chosen = static_cast<std::size_t>(
+        std::ranges::find_if_not(tallies_, &Tally::ready) - tallies_.begin());
     if (chosen == tallies_.size()) {
       chosen = 0;
       for (std::size_t index = 1; index < tallies_.size(); ++index) {
@@ -244,9 +222,11 @@ class NaturalMethod final : public Method {
 std::unique_ptr<Method> make_method(const Problem& problem, const Settings& settings, Random random,
                                     Communicator ranks) {
   if (problem.states > kMostStates) {
-    throw InputError("--states: the natural method finds at most " + std::to_string(kMostStates) + " levels");
+    throw InputError("--states: the natural method finds at most " + std::to_string(kMostStates) +
+                     " levels");
   }
-  const auto make_goal = problem.equation == Equation::kPoisson ? make_poisson_goal : make_spectrum_goal;
+  const auto make_goal =
+      problem.equation == Equation::kPoisson ? make_poisson_goal : make_spectrum_goal;
   return std::make_unique<NaturalMethod>(make_goal(problem, settings, random, ranks), ranks);
 }
 

@@ -79,14 +79,16 @@ Wiring::Wiring(const Basis& basis, std::vector<Term> all_terms, ParticleShape pa
     first_run.push_back(static_cast<std::uint32_t>(runs.size()));
     Layer& layer = basis.symmetry.two_images && term.odd() ? gated : direct;
     ++layer.size;
-    (pooled ? layer.pooled : layer.by_order[term.order]).push_back(static_cast<std::uint32_t>(copies.size()));
+    (pooled ? layer.pooled : layer.by_order[term.order])
+        .push_back(static_cast<std::uint32_t>(copies.size()));
     copies.push_back(0);
     for (const Image& image : images(term, basis.symmetry, dimension)) {
       runs.push_back({static_cast<std::uint32_t>(inputs.size()), term.order,
                       static_cast<std::uint16_t>(image.repeats)});
       copies.back() += static_cast<double>(image.repeats);
       for (const Factor factor : image.term.factors()) {
-        const std::size_t input = pooled ? factor.feature : factor.feature * dimension + factor.site;
+        const std::size_t input =
+            pooled ? factor.feature : factor.feature * dimension + factor.site;
         inputs.push_back(static_cast<std::uint32_t>(input));
         used = std::max<std::size_t>(used, factor.feature + 1);
       }

@@ -27,6 +27,8 @@ struct Basis {
   [[nodiscard]] std::size_t features() const { return axes.front().features(); }
   /// Roughly the excitation energy of a term: κ⟨|∇T|²⟩ / ⟨T²⟩.
   [[nodiscard]] double stiffness(const Term& term) const;
+  /// That of the first feature: an energy scale that never vanishes.
+  [[nodiscard]] double least_stiffness() const { return stiffness(Term().with(0, 0)); }
 };
 
 /// Hidden units a·tanh(w·y + b), where y is the first `features` features of every coordinate, or
@@ -72,7 +74,7 @@ struct Wiring {
   Layer direct;
   /// With two images, the odd terms; else none.
   Layer gated;
-  std::vector<double> copies;            ///< How many products each term sums.
+  std::vector<double> copies;  ///< How many products each term sums.
   std::size_t site_features = 0;
   std::size_t pooled_features = 0;
   double cost = 0;  ///< Rough arithmetic operations a point.

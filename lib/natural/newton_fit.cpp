@@ -14,8 +14,6 @@
 namespace barron::natural {
 namespace {
 
-/// Blocks are only a preconditioner, so this many samples a parameter of a block suffice.
-constexpr double kBlockOversampling = 16;
 /// Blocks that move at once overshoot where they overlap.
 constexpr double kBlockRelaxation = 0.75;
 
@@ -206,7 +204,8 @@ class NewtonFit final : public Fit {
   Damping damping_;
   bool single_ = false;
   std::vector<Block> blocks_;
-  /// Each parameter's test function summed against 1 and against r, and its trial function against 1.
+  /// Each parameter's test function summed against 1 and against r, and its trial function
+  /// against 1.
   Matrix<double> test_sums_;
   Matrix<double> trial_sums_;
   std::vector<double> gradient_;

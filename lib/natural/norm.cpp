@@ -35,7 +35,8 @@ Estimate combined(std::span<const double> logarithms) {
 }
 
 /// Adds log g² at each point.
-void add_factor(const Trial& trial, std::size_t level, const Points& points, std::span<double> sums) {
+void add_factor(const Trial& trial, std::size_t level, const Points& points,
+                std::span<double> sums) {
   if (!trial.factors.empty()) {
     Jet jet;
     evaluate(trial.factors[level], points, Derivatives::kGradient, jet);
@@ -100,7 +101,8 @@ double by_annealing(const Trial& trial, std::size_t level, Random random) {
     logarithm += next.log_mean_weight;
     walkers = Walkers(trial.envelope, power, std::move(next.points), 0);
     const double factor = std::exp(walkers.move(stride, random, step++) / kWalkers - 0.8);
-    std::ranges::transform(stride.lengths, stride.lengths.begin(), [&](double length) { return factor * length; });
+    std::ranges::transform(stride.lengths, stride.lengths.begin(),
+                           [&](double length) { return factor * length; });
   }
   std::vector<double> factors(kWalkers);
   add_factor(trial, level, walkers.points(), factors);

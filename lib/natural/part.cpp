@@ -110,8 +110,9 @@ std::vector<double> Part::probe(Points& points) const {
     const Interval box = domain.box[site];
     for (double& x : points.row(site)) {
       if (x < box.low || x > box.high) {
-        x = periodic() ? wrap(x, box)
-                       : box.high - std::abs(box.high - wrap(x, {box.low, box.high + box.length()}));
+        x = periodic()
+                ? wrap(x, box)
+                : box.high - std::abs(box.high - wrap(x, {box.low, box.high + box.length()}));
       }
     }
   }

@@ -18,9 +18,10 @@ Workshop poisson_workshop(const Problem& problem, const Settings& settings, Comm
   Part part = poisson_part(problem);
   Couplings couplings = part.field.couplings();
   const double constant = problem.source.constant();
-  part.field = part.field + Field(part.dimension(), "--source", [constant](const Points&, std::span<double> values) {
-                 std::ranges::fill(values, constant);
-               });
+  part.field = part.field + Field(part.dimension(), "--source",
+                                  [constant](const Points&, std::span<double> values) {
+                                    std::ranges::fill(values, constant);
+                                  });
   return {std::move(part), std::move(couplings), settings, ranks};
 }
 
@@ -83,7 +84,8 @@ class PoissonGoal final : public Goal {
   }
 
   [[nodiscard]] std::unique_ptr<Solution> solution() const override {
-    return make_solution({domain_, {{workshop_.part.copies, trainer_.trial(), std::nullopt}}, {{}}});
+    return make_solution(
+        {domain_, {{workshop_.part.copies, trainer_.trial(), std::nullopt}}, {{}}});
   }
 
   [[nodiscard]] Record save() const override { return trainer_.save(); }
@@ -118,7 +120,7 @@ class PoissonGoal final : public Goal {
     trial.factors.emplace_back(basis, std::move(terms));
     // A scale that makes the factor about 1 in size lets the ridge and the particles work as usual.
     const double source = std::sqrt(Trainer(workshop_, trial, random_, 0).ledger().variance);
-    trial.scale = source > 0 ? source / basis->stiffness(Term().with(0, 0)) : 1;
+    trial.scale = source > 0 ? source / basis->least_stiffness() : 1;
     return trial;
   }
 
@@ -136,8 +138,8 @@ class PoissonGoal final : public Goal {
 
 }  // namespace
 
-std::unique_ptr<Goal> make_poisson_goal(const Problem& problem, const Settings& settings, Random random,
-                                        Communicator ranks) {
+std::unique_ptr<Goal> make_poisson_goal(const Problem& problem, const Settings& settings,
+                                        Random random, Communicator ranks) {
   return std::make_unique<PoissonGoal>(problem, settings, random, ranks);
 }
 

@@ -96,7 +96,8 @@ ProductStates product_states_from(const Record& record) {
   ProductStates states;
   const Matrix<double> box = record.matrix("box");
   const std::size_t boundary = count_in(record, "boundary");
-  require_stored(box.columns() == 2 && boundary <= static_cast<std::size_t>(Boundary::kOpen), "walls");
+  require_stored(box.columns() == 2 && boundary <= static_cast<std::size_t>(Boundary::kOpen),
+                 "walls");
   states.domain.boundary = static_cast<Boundary>(boundary);
   for (std::size_t site = 0; site < box.rows(); ++site) {
     states.domain.box.push_back({box(site, 0), box(site, 1)});

@@ -19,9 +19,9 @@ struct Excitation {
 using Occupation = std::vector<Excitation>;
 
 /// The lowest `count` states, given each part's levels in rising order and its number of copies.
-[[nodiscard]] std::vector<Occupation> lowest_occupations(const std::vector<std::vector<double>>& levels,
-                                                         std::span<const std::size_t> copies,
-                                                         std::size_t count);
+[[nodiscard]] std::vector<Occupation> lowest_occupations(
+    const std::vector<std::vector<double>>& levels, std::span<const std::size_t> copies,
+    std::size_t count);
 
 /// A part's functions, and the coordinates that they take.
 struct SolvedPart {

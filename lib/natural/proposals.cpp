@@ -2,22 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
-#include <unordered_map>
 
-#include "natural/knob.hpp"
+#include "natural/coupling_graph.hpp"
+#include "natural/pool.hpp"
 
 namespace barron::natural {
 namespace {
 
 using Kind = Term::Kind;
-using Support = std::vector<std::size_t>;
-
-/// Among more neighbours than this, a term tries a random few.
-constexpr std::size_t kMostNeighbours = 12;
 constexpr std::size_t kMostSeedPairs = 6000;
 constexpr std::size_t kMostParents = 1200;
-constexpr std::size_t kHighestPooledOrder = 8;
+/// Higher powers of a sum have tails too long to fit.
+constexpr std::size_t kHighestPooledOrder = 4;
 /// How far in from each end of a chain a shared term gets a correction of its own.
 constexpr std::size_t kEndDepth = 2;
 
@@ -28,50 +24,6 @@ Kind main_kind(const Symmetry& symmetry) {
   }
   return symmetry.translations ? Kind::kShared : Kind::kLocal;
 }
-
-/// Canonical terms, each with the sum of the merits under which it was proposed.
-class Pool {
- public:
-  explicit Pool(const Basis& basis) : basis_(basis) {}
-
-  void offer(Term term, double merit) {
-    for (Factor& factor : term.factors()) {
-      if (factor.feature >= basis_.features() || factor.site >= basis_.dimension()) {
-        return;
-      }
-      factor.site = term.kind == Kind::kPooled ? 0 : factor.site;
-    }
-    if (const auto form = canonical(term, basis_.symmetry, basis_.dimension());
-        form && form->order > 0) {
-      merits_[*form] += merit;
-    }
-  }
-
-  void remove(const Term& term) { merits_.erase(term); }
-  [[nodiscard]] std::size_t size() const { return merits_.size(); }
-
-  /// Best first, each merit scaled at random so that all get their turn in time.
-  [[nodiscard]] std::vector<Term> ranked(const Random* random) const {
-    const std::uint64_t salt = random != nullptr ? random->bits(0, 0, 0)[0] | 1U : 0;
-    std::vector<std::pair<double, Term>> entries;
-    entries.reserve(merits_.size());
-    for (const auto& [term, merit] : merits_) {
-      const double luck = std::ldexp(static_cast<double>(TermHash()(term) * salt), -64);
-      entries.emplace_back(-merit * (0.1 + luck * luck), term);
-    }
-    std::ranges::sort(entries);
-    std::vector<Term> terms;
-    terms.reserve(entries.size());
-    for (const auto& entry : entries) {
-      terms.push_back(entry.second);
-    }
-    return terms;
-  }
-
- private:
-  const Basis& basis_;
-  std::unordered_map<Term, double, TermHash> merits_;
-};
 
 /// Offers the products on `sites` whose features are below `features` and sum to at most `excess`.
 void offer_products(const Term& stem, std::span<const std::size_t> sites, std::size_t features,
@@ -86,66 +38,12 @@ void offer_products(const Term& stem, std::span<const std::size_t> sites, std::s
   }
 }
 
-/// Which coordinates appear together in a term of the field.
-class Graph {
- public:
-  Graph(const Couplings& couplings, std::size_t dimension)
-      : dimension_(dimension), complete_(couplings.all_pairs), adjacent_(dimension) {
-    for (const Support& support : couplings.supports) {
-      complete_ = complete_ || support.size() > std::min(dimension - 1, 4 * kMostNeighbours);
-      for (std::size_t a = 0; !complete_ && a < support.size(); ++a) {
-        adjacent_[support[a]].insert(support.begin(), support.end());
-      }
-    }
-  }
-
-  /// Coupled pairs, those of nearby numbers first.
-  [[nodiscard]] std::vector<Support> pairs(std::size_t most) const {
-    std::vector<Support> found;
-    for (std::size_t gap = 1; gap < dimension_ && found.size() < most; ++gap) {
-      for (std::size_t site = 0; site + gap < dimension_; ++site) {
-        if (complete_ || adjacent_[site].contains(site + gap)) {
-          found.push_back({site, site + gap});
-        }
-      }
-    }
-    return found;
-  }
-
-  /// Sites that a term does not use, within two links of those that it does.
-  [[nodiscard]] Support near(const Term& term, std::uint64_t luck) const {
-    std::set<std::size_t> sites;
-    for (const Factor factor : term.factors()) {
-      for (std::size_t k = 0; complete_ && k < std::min(dimension_, kMostNeighbours); ++k) {
-        sites.insert((luck + k) % dimension_);
-      }
-      for (const std::size_t next : adjacent_[factor.site]) {
-        sites.insert(next);
-        if (adjacent_[factor.site].size() <= kMostNeighbours / 2) {
-          sites.insert(adjacent_[next].begin(), adjacent_[next].end());
-        }
-      }
-    }
-    std::erase_if(sites, [&](std::size_t site) { return term.uses(site); });
-    Support list(sites.begin(), sites.end());
-    if (list.size() > kMostNeighbours) {
-      std::ranges::rotate(list, list.begin() + static_cast<std::ptrdiff_t>(luck % list.size()));
-      list.resize(kMostNeighbours);
-    }
-    return list;
-  }
-
- private:
-  std::size_t dimension_;
-  bool complete_;
-  std::vector<std::set<std::size_t>> adjacent_;
-};
-
 /// The term with one feature changed by up to two, or two changed by one each.
 void offer_other_features(const Term& term, double merit, Pool& pool) {
   const auto changed = [](Term result, std::size_t position, int change) {
     // Below zero this wraps round to a feature that no basis has.
-    result.slots[position].feature = static_cast<std::uint16_t>(result.slots[position].feature + change);
+    result.slots[position].feature =
+        static_cast<std::uint16_t>(result.slots[position].feature + change);
     return result;
   };
   for (std::size_t a = 0; a < term.order; ++a) {
@@ -173,7 +71,8 @@ void offer_other_features(const Term& term, double merit, Pool& pool) {
 /// The term with a factor moved to another site, or with a new factor there.
 void offer_other_sites(const Term& term, const Support& sites, double merit, Pool& pool) {
   const bool pooled = term.kind == Kind::kPooled;
-  const bool room = term.order < (pooled ? knob("PORD", 4) : kHighestOrder);
+  const std::size_t highest = pooled ? kHighestPooledOrder : kHighestOrder;
+  const bool room = term.order < highest;
   for (std::size_t index = 0; index < sites.size(); ++index) {
     const std::size_t site = sites[index];
     for (std::size_t a = 0; a < term.order; ++a) {
@@ -191,7 +90,7 @@ void offer_other_sites(const Term& term, const Support& sites, double merit, Poo
       pool.offer(term.with(site, feature), merit / 2);
     }
     for (std::size_t other = pooled ? index : index + 1;
-         term.order + 1U < (pooled ? knob("PORD", 4) : kHighestOrder) && other < std::min(sites.size(), index + 3); ++other) {
+         term.order + 1U < highest && other < std::min(sites.size(), index + 3); ++other) {
       pool.offer(term.with(site, 0).with(sites[other], 0), merit / 4);
     }
   }
@@ -204,7 +103,7 @@ Term moved_up(Term term, std::size_t shift) {
   return term;
 }
 
-void offer_relatives(Term term, const Basis& basis, const Graph& graph, double merit,
+void offer_relatives(Term term, const Basis& basis, const CouplingGraph& graph, double merit,
                      std::uint64_t luck, Pool& pool) {
   if (term.kind == Kind::kShared) {
     const std::size_t slack = basis.dimension() - 1 - term.factors().back().site;
@@ -225,8 +124,8 @@ void offer_relatives(Term term, const Basis& basis, const Graph& graph, double m
 }
 
 /// What the field itself suggests, whatever the network has so far.
-void offer_seeds(const Basis& basis, const Couplings& couplings, const Graph& graph, double merit,
-                 Pool& pool) {
+void offer_seeds(const Basis& basis, const Couplings& couplings, const CouplingGraph& graph,
+                 double merit, Pool& pool) {
   const std::size_t dimension = basis.dimension();
   const Term stem{main_kind(basis.symmetry)};
   const bool chain = !basis.symmetry.permutations && basis.axes.size() == 1 && dimension > 8;
@@ -261,8 +160,8 @@ std::vector<std::pair<double, Term>> parents(const Trial& trial) {
       size = std::max(size, std::abs(factor.parameters[p]));
     }
     const Term& term = network.terms()[p];
-    ranking.emplace_back(size * std::sqrt(network.wiring().copies[p] * network.basis().stiffness(term)),
-                         term);
+    ranking.emplace_back(
+        size * std::sqrt(network.wiring().copies[p] * network.basis().stiffness(term)), term);
   }
   std::ranges::sort(ranking, std::greater());
   ranking.resize(std::min(ranking.size(), kMostParents));
@@ -272,7 +171,9 @@ std::vector<std::pair<double, Term>> parents(const Trial& trial) {
 }  // namespace
 
 bool has_wide_term(const Couplings& couplings, std::size_t dimension) {
-  return std::ranges::any_of(couplings.supports, [&](const Support& support) { return support.size() > std::clamp<std::size_t>(dimension - 1, 5, 7); });
+  return std::ranges::any_of(couplings.supports, [&](const Support& support) {
+    return support.size() > std::clamp<std::size_t>(dimension - 1, 5, 7);
+  });
 }
 
 std::vector<Term> first_terms(const Basis& basis, const Couplings& couplings, std::size_t fewest) {
@@ -281,8 +182,12 @@ std::vector<Term> first_terms(const Basis& basis, const Couplings& couplings, st
   const std::size_t dimension = basis.dimension();
   const Term stem{main_kind(basis.symmetry)};
   const bool few = dimension <= kFewCoordinates;
-  const std::vector<Support> pairs = Graph(couplings, dimension).pairs(std::max(kMostPairs, dimension - 1));
-  std::size_t degree = few ? kDegrees[dimension - 1] : basis.axes.size() > 24 ? 4 : dimension > 64 && stem.kind != Kind::kPooled ? 6 : 8;
+  const std::vector<Support> pairs =
+      CouplingGraph(couplings, dimension).pairs(std::max(kMostPairs, dimension - 1));
+  std::size_t degree = few                                            ? kDegrees[dimension - 1]
+                       : basis.axes.size() > 24                       ? 4
+                       : dimension > 64 && stem.kind != Kind::kPooled ? 6
+                                                                      : 8;
   Pool pool(basis);
   do {
     for (std::size_t site = 0; site < dimension; ++site) {
@@ -292,7 +197,10 @@ std::vector<Term> first_terms(const Basis& basis, const Couplings& couplings, st
       offer_products(stem, Support(2), degree, 2 * degree, 1, pool);
     }
     for (const Support& pair : stem.kind == Kind::kPooled ? std::vector<Support>() : pairs) {
-      offer_products(stem, pair, few ? degree : pairs.size() > 2 * dimension && basis.axes.size() > 1 ? 1 : 3,
+      offer_products(stem, pair,
+                     few                                                     ? degree
+                     : pairs.size() > 2 * dimension && basis.axes.size() > 1 ? 1
+                                                                             : 3,
                      few ? degree - 2 : 2, 1, pool);
     }
     if (dimension == kFewCoordinates) {
@@ -307,7 +215,7 @@ std::vector<Term> first_terms(const Basis& basis, const Couplings& couplings, st
 
 std::vector<Term> coupled_pairs(const Basis& basis, const Couplings& couplings) {
   Pool pool(basis);
-  for (const Support& pair : Graph(couplings, basis.dimension()).pairs(kMostSeedPairs)) {
+  for (const Support& pair : CouplingGraph(couplings, basis.dimension()).pairs(kMostSeedPairs)) {
     offer_products({main_kind(basis.symmetry)}, pair, 1, 0, 1, pool);
   }
   return pool.ranked(nullptr);
@@ -316,12 +224,12 @@ std::vector<Term> coupled_pairs(const Basis& basis, const Couplings& couplings) 
 std::vector<Term> candidate_terms(const Trial& trial, const Couplings& couplings, double work,
                                   Random random) {
   const Basis& basis = trial.trained().basis();
-  const Graph graph(couplings, basis.dimension());
+  const CouplingGraph graph(couplings, basis.dimension());
   Pool pool(basis);
   double typical = 1e-300;
   std::uint64_t index = 0;
   for (const auto& [size, term] : parents(trial)) {
-    const double merit = std::pow(size, knob("MERIT", 0.5));
+    const double merit = std::sqrt(size);
     offer_relatives(term, basis, graph, merit, random.bits(1, 0, index++)[0] >> 8U, pool);
     typical = std::max(typical, merit);
   }
@@ -330,13 +238,15 @@ std::vector<Term> candidate_terms(const Trial& trial, const Couplings& couplings
     pool.remove(term);
   }
   std::vector<Term> terms = pool.ranked(&random);
-  // High powers of a sum grow wildly in its tails, and particles do their job.
+  // Powers of a sum grow wildly in its tails, and particles do their job.
   if (trial.trained().wiring().particles.count > 0) {
-    std::erase_if(terms, [](const Term& term) { return term.kind == Kind::kPooled && term.order > knob("WORD", 1); });
+    std::erase_if(terms,
+                  [](const Term& term) { return term.kind == Kind::kPooled && term.order > 1; });
   }
   const auto dimension = static_cast<double>(basis.dimension());
   const auto unaffordable = std::ranges::find_if(terms, [&](const Term& term) {
-    const bool repeated = term.kind == Kind::kShared || (basis.symmetry.ring && term.kind == Kind::kLocal);
+    const bool repeated =
+        term.kind == Kind::kShared || (basis.symmetry.ring && term.kind == Kind::kLocal);
     work -= 30 + (repeated ? dimension : 1) * (basis.symmetry.reversal ? 2 : 1) * (term.order + 1);
     return work < 0;
   });

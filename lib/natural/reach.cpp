@@ -37,7 +37,8 @@ std::optional<double> walk(const Part& part, Points points, std::size_t site, do
   double action = 0;
   for (int count = 0; count < kMostSteps; ++count, step *= kStepGrowth) {
     x += step;
-    const bool outside = part.periodic() ? std::abs(x - start) > box.length() : x <= box.low || x >= box.high;
+    const bool outside =
+        part.periodic() ? std::abs(x - start) > box.length() : x <= box.low || x >= box.high;
     if (!part.open() && outside) {
       return x;
     }
@@ -58,8 +59,10 @@ std::vector<Interval> tunnelling_reach(const Part& part, std::span<const Interva
   std::vector<Interval> windows(guess.begin(), guess.end());
   for (std::size_t site = 0; part.few() && site < part.dimension(); ++site) {
     const Points points = section(guess, site);
-    const double step = std::min(guess[site].length() / 200, std::max(core[site].length() / 16, guess[site].length() / 2000));
-    // Where the section's least W stays low, the walk goes much too far: the rest is zero-point energy.
+    const double step = std::min(guess[site].length() / 200,
+                                 std::max(core[site].length() / 16, guess[site].length() / 2000));
+    // Where the section's least W stays low, the walk goes much too far: the rest is zero-point
+    // energy.
     const double farthest = 3 * guess[site].length();
     if (const auto low = walk(part, points, site, core[site].low, -step, energy);
         low && *low > guess[site].low - farthest) {

@@ -3,13 +3,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "natural/knob.hpp"
-
 namespace barron::natural {
 namespace {
 
 constexpr std::uint64_t kStream = 100;
 constexpr std::size_t kTuningMoves = 6;
+constexpr double kStepInRelaxationTimes = 0.5;
 constexpr double kLeastAcceptance = 0.8;
 
 }  // namespace
@@ -17,11 +16,12 @@ constexpr double kLeastAcceptance = 0.8;
 Relaxation::Relaxation(const Trainer& trainer, Sampler& sampler, double evaluations)
     : trainer_(&trainer),
       length_(2 * static_cast<std::size_t>(std::clamp(evaluations / 512, 12.0, 48.0))),
-      count_(static_cast<std::size_t>(std::clamp(evaluations / static_cast<double>(length_), 64.0, 512.0))),
+      count_(static_cast<std::size_t>(
+          std::clamp(evaluations / static_cast<double>(length_), 64.0, 512.0))),
       walkers_(sampler.guide(trainer.trial().envelope), 1,
                sampler.typical_points(trainer.trial().envelope, count_),
                trainer.workshop().ranks.share(count_).first),
-      time_step_(knob("DT", 0.5) / trainer.ledger().excitation),
+      time_step_(kStepInRelaxationTimes / trainer.ledger().excitation),
       halves_(2 * trainer.trial().wanted, walkers_.points().columns()),
       squares_(trainer.trial().wanted) {
   for (std::size_t tuning = 0; tuning < kTuningMoves; ++tuning) {
@@ -59,8 +59,9 @@ double Relaxation::advance() {
     }
   });
   ++steps_;
-  return static_cast<double>(count_) * (trainer_->workshop().part.field.cost() + trainer_->trial().cost() +
-                                        2 * walkers_.guide().wiring().cost);
+  return static_cast<double>(count_) *
+         (trainer_->workshop().part.field.cost() + trainer_->trial().cost() +
+          2 * walkers_.guide().wiring().cost);
 }
 
 std::vector<Relaxation::Memory> Relaxation::memories() const {
@@ -73,7 +74,8 @@ std::vector<Relaxation::Memory> Relaxation::memories() const {
     std::array<double, kSums> sums{};
     sums[kStepSquare] = squares_[level] / (2 * half_length * count);
     for (std::size_t k = 0; k < halves_.columns(); ++k) {
-      sums[kMean] += (halves_(2 * level, k) + halves_(2 * level + 1, k)) / (2 * half_length * count);
+      sums[kMean] +=
+          (halves_(2 * level, k) + halves_(2 * level + 1, k)) / (2 * half_length * count);
     }
     trainer_->workshop().ranks.sum(std::span(sums).first(1));
     for (std::size_t k = 0; k < halves_.columns(); ++k) {

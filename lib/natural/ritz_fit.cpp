@@ -1,5 +1,5 @@
-// Solves  ⟨O_p (L + E_L) O_q⟩ c = λ ⟨O_p O_q⟩ c  for its lowest pairs. The matrix on the left is not
-// made symmetric, since only so does it have no sampling noise at the exact states (Nightingale
+// Solves  ⟨O_p (L + E_L) O_q⟩ c = λ ⟨O_p O_q⟩ c  for its lowest pairs. The matrix on the left is
+// not made symmetric, since only so does it have no sampling noise at the exact states (Nightingale
 // and Melik-Alaverdian).
 
 #include <algorithm>
@@ -57,9 +57,9 @@ class RitzFit final : public Fit {
       stiff(p, p) += kRidgeShare * ridge * weights[p];
     }
     const Matrix<double> span = lowest_span(stiff);
-    const Eigenpairs pairs = generalised_eigenpairs(
-        inner_products(span, inner_products(span, stiff)),
-        inner_products(span, inner_products(span, overlap_)));
+    const Eigenpairs pairs =
+        generalised_eigenpairs(inner_products(span, inner_products(span, stiff)),
+                               inner_products(span, inner_products(span, overlap_)));
     Matrix<double> vectors = product(pairs.vectors, span);
     Trial next = trial_;
     for (std::size_t level = 0; level < next.factors.size(); ++level) {
@@ -73,7 +73,8 @@ class RitzFit final : public Fit {
  private:
   /// Subspace iteration with the inverse, shifted to just below the lowest level.
   [[nodiscard]] Matrix<double> lowest_span(Matrix<double> shifted) const {
-    const double below = damping_.kinetic / 100 + std::abs(trial_.energies.back() - trial_.floor) / 16;
+    const double below =
+        damping_.kinetic / 100 + std::abs(trial_.energies.back() - trial_.floor) / 16;
     std::ranges::transform(shifted.storage(), std::span(overlap_.data(), shifted.storage().size()),
                            shifted.data(), [&](double h, double s) { return h + below * s; });
     const Factorisation inverse(std::move(shifted));

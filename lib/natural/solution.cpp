@@ -67,7 +67,8 @@ class Product {
     Points own(coordinates.size(), points_.columns());
     for (std::size_t site = 0; site < coordinates.size(); ++site) {
       const Frame& frame = basis.frame(site);
-      const Interval period{frame.window.low, frame.window.low + domain_.box[coordinates[site]].length()};
+      const Interval period{frame.window.low,
+                            frame.window.low + domain_.box[coordinates[site]].length()};
       for (std::size_t k = 0; k < points_.columns(); ++k) {
         const double given = points_(coordinates[site], k);
         const double x = domain_.boundary == Boundary::kPeriodic ? wrap(given, period) : given;
@@ -75,7 +76,8 @@ class Product {
         const std::size_t side = x < frame.window.middle() ? 0 : 1;
         if (own(site, k) != x && frame.ends[side] == End::kCut) {
           logarithm_[k] = -std::numeric_limits<double>::infinity();
-        } else if (frame.ends[side] == End::kHard && (x <= frame.window.low || x >= frame.window.high)) {
+        } else if (frame.ends[side] == End::kHard &&
+                   (x <= frame.window.low || x >= frame.window.high)) {
           on_hard_wall_.push_back(k);
         }
       }
@@ -106,7 +108,8 @@ class ProductSolution final : public Solution {
     for (const SolvedPart& part : states_.parts) {
       const Basis& basis = (part.excited ? *part.excited : part.lowest).envelope.basis();
       for (const auto& copy : part.copies) {
-        for (std::size_t site = 0; states_.domain.boundary == Boundary::kOpen && site < copy.size(); ++site) {
+        for (std::size_t site = 0; states_.domain.boundary == Boundary::kOpen && site < copy.size();
+             ++site) {
           box[copy[site]] = basis.frame(site).window;
         }
       }
@@ -125,7 +128,9 @@ class ProductSolution final : public Solution {
 
   double normalise(std::size_t state) override {
     std::map<std::pair<std::size_t, std::size_t>, double> counts;
-    each_factor(state, [&](std::size_t part, std::size_t /*copy*/, std::size_t level) { ++counts[{part, level}]; });
+    each_factor(state, [&](std::size_t part, std::size_t /*copy*/, std::size_t level) {
+      ++counts[{part, level}];
+    });
     log_scales_[state] = 0;
     double error = 0;
     for (const auto& [factor, count] : counts) {

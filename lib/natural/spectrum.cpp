@@ -25,7 +25,8 @@ class Sum {
     systematic_ += count * systematic;
   }
   void add(double count, const Quantity& quantity) {
-    add(count, quantity.estimate, quantity.accuracy.value_or(0) - kStandardErrors * quantity.estimate.error);
+    add(count, quantity.estimate,
+        quantity.accuracy.value_or(0) - kStandardErrors * quantity.estimate.error);
   }
 
   [[nodiscard]] Quantity total() const {
@@ -54,7 +55,8 @@ std::vector<Level> levels_of(const MeasuredPart& part, std::size_t count) {
     levels.push_back(part.excited->level(index));
     // The lowest level is found twice. A difference beyond both errors counts against the others.
     const Level again = part.excited->level(0);
-    levels.back().allowance += std::max(0.0, std::abs(again.energy.value - levels[0].energy.value) - spread(again) - spread(levels[0]));
+    levels.back().allowance += std::max(0.0, std::abs(again.energy.value - levels[0].energy.value) -
+                                                 spread(again) - spread(levels[0]));
   }
   return levels;
 }
@@ -110,10 +112,12 @@ Measurement combine(const Problem& problem, std::span<const MeasuredPart> parts)
       sums[index].add(copies, part.ground->mean(index - 1));
     }
     if (part.ground->wild()) {
-      measurement.unreliable = "single samples rule the local energy's variance, so no error can be given";
+      measurement.unreliable =
+          "single samples rule the local energy's variance, so no error can be given";
     }
     if (part.ground->frozen()) {
-      measurement.unreliable = "the walkers do not follow the state: two estimates of its kinetic energy disagree";
+      measurement.unreliable =
+          "the walkers do not follow the state: two estimates of its kinetic energy disagree";
     }
   }
   measurement.variance = variance;

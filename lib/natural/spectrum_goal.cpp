@@ -29,7 +29,9 @@ struct Branch {
   ~Branch() = default;
 
   [[nodiscard]] double copies() const { return static_cast<double>(workshop.part.copies.size()); }
-  [[nodiscard]] double ground_error() const { return copies() * (ground.best().bias() + ground.doubt()); }
+  [[nodiscard]] double ground_error() const {
+    return copies() * (ground.best().bias() + ground.doubt());
+  }
 
   Workshop workshop;
   Random random;
@@ -44,7 +46,8 @@ std::vector<Survey> survey_all(const std::vector<Part>& parts, Random random, Co
   ranks.together([&] {
     const Range share = ranks.share(parts.size());
     for (std::size_t index = share.first; index < share.first + share.count; ++index) {
-      const std::vector<double> numbers = survey(parts[index], random.stream(index).stream(kSurvey)).pack();
+      const std::vector<double> numbers =
+          survey(parts[index], random.stream(index).stream(kSurvey)).pack();
       own.push_back(static_cast<double>(numbers.size()));
       own.insert(own.end(), numbers.begin(), numbers.end());
     }
@@ -52,8 +55,9 @@ std::vector<Survey> survey_all(const std::vector<Part>& parts, Random random, Co
   const std::vector<double> all = ranks.concatenate(own);
   std::vector<Survey> surveys;
   for (std::size_t at = 0; at < all.size(); at += 1 + static_cast<std::size_t>(all[at])) {
-    surveys.push_back(Survey::unpack(std::span(all).subspan(at + 1, static_cast<std::size_t>(all[at])),
-                                     parts[surveys.size()].dimension()));
+    surveys.push_back(
+        Survey::unpack(std::span(all).subspan(at + 1, static_cast<std::size_t>(all[at])),
+                       parts[surveys.size()].dimension()));
   }
   return surveys;
 }
@@ -66,8 +70,9 @@ class SpectrumGoal final : public Goal {
     const std::vector<Survey> surveys = survey_all(parts, random, ranks);
     for (std::size_t index = 0; index < parts.size(); ++index) {
       Couplings couplings = parts[index].field.couplings();
-      branches_.emplace_back(Workshop{std::move(parts[index]), std::move(couplings), settings, ranks},
-                             surveys[index], random.stream(index));
+      branches_.emplace_back(
+          Workshop{std::move(parts[index]), std::move(couplings), settings, ranks}, surveys[index],
+          random.stream(index));
     }
   }
 
@@ -119,9 +124,11 @@ class SpectrumGoal final : public Goal {
       forecast.exhausted = forecast.exhausted && branch.ground.exhausted();
       forecast.hopeless = forecast.hopeless || !branch.ground.failure().empty();
       if (needed[index]) {
-        forecast.settled = forecast.settled && branch.excited && branch.excited->trainer().ledger().checks > 1;
-        forecast.exhausted = forecast.exhausted && branch.excited && branch.excited->trainer().exhausted();
-        excited_bias = std::max(excited_bias, branch.excited ? branch.excited->trainer().bias() : 0);
+        forecast.settled = forecast.settled && branch.excited && branch.excited->trainer().proven();
+        forecast.exhausted =
+            forecast.exhausted && branch.excited && branch.excited->trainer().exhausted();
+        excited_bias =
+            std::max(excited_bias, branch.excited ? branch.excited->trainer().bias() : 0);
       }
     }
     forecast.bias += excited_bias;
@@ -129,7 +136,8 @@ class SpectrumGoal final : public Goal {
       // Sobol points in few coordinates do far better than independent ones.
       const double advantage = trainer->sampler().covers_window() ? 10 : 1;
       forecast.noise_at_unit_work +=
-          multiplicity * std::sqrt(2 * trainer->ledger().variance * trainer->sample_cost()) / advantage;
+          multiplicity * std::sqrt(2 * trainer->ledger().variance * trainer->sample_cost()) /
+          advantage;
       forecast.parameters += static_cast<double>(trainer->trial().trained().parameters.size());
     }
     forecast.default_tolerance = kDefaultTolerance * std::max(kinetic, least_kinetic_energy());
@@ -154,8 +162,8 @@ class SpectrumGoal final : public Goal {
     auto tally = tallies.begin();
     for (const Branch& branch : branches_) {
       const bool matters = needed[parts.size()];
-      parts.push_back({branch.workshop.part.copies.size(), &*tally++, nullptr, branch.ground.doubt(),
-                       branch.ground.breaks_symmetry()});
+      parts.push_back({branch.workshop.part.copies.size(), &*tally++, nullptr,
+                       branch.ground.doubt(), branch.ground.breaks_symmetry()});
       failure = failure.empty() ? branch.ground.failure() : failure;
       if (branch.excited) {
         parts.back().excited = &*tally++;
@@ -170,7 +178,8 @@ class SpectrumGoal final : public Goal {
   [[nodiscard]] std::unique_ptr<Solution> solution() const override {
     ProductStates states{problem_.domain, {}, occupations(problem_.states)};
     for (const Branch& branch : branches_) {
-      states.parts.push_back({branch.workshop.part.copies, branch.ground.best().trial(), std::nullopt});
+      states.parts.push_back(
+          {branch.workshop.part.copies, branch.ground.best().trial(), std::nullopt});
       if (branch.excited) {
         states.parts.back().excited = branch.excited->trainer().trial();
       }
@@ -240,8 +249,9 @@ class SpectrumGoal final : public Goal {
         const Trainer* trainer = branch.excited ? &branch.excited->trainer() : nullptr;
         // The envelope's errors are in every level, so the ground state keeps ahead.
         (trainer != nullptr && trainer->exhausted() ? spent : open)
-            .push_back({&branch, true, trainer != nullptr && trainer->ledger().checks > 1
-                                           ? trainer->bias() * kRestingShare : kUrgent});
+            .push_back({&branch, true,
+                        trainer != nullptr && trainer->proven() ? trainer->bias() * kRestingShare
+                                                                : kUrgent});
       }
     }
     return open.empty() ? spent : open;
@@ -260,7 +270,8 @@ class SpectrumGoal final : public Goal {
     std::vector<std::size_t> copies;
     for (const Branch& branch : branches_) {
       copies.push_back(branch.workshop.part.copies.size());
-      levels.push_back(branch.excited ? branch.excited->trainer().trial().energies : std::vector{0.0});
+      levels.push_back(branch.excited ? branch.excited->trainer().trial().energies
+                                      : std::vector{0.0});
       levels.back().resize(std::min(levels.back().size(), problem_.states));
     }
     return lowest_occupations(levels, copies, count);
@@ -270,7 +281,7 @@ class SpectrumGoal final : public Goal {
   [[nodiscard]] std::vector<bool> excited_parts() const {
     std::vector<bool> needed(branches_.size(), problem_.states > 1);
     if (problem_.states == 1 || !std::ranges::all_of(branches_, [](const Branch& branch) {
-          return branch.excited && branch.excited->trainer().ledger().checks > 1;
+          return branch.excited && branch.excited->trainer().proven();
         })) {
       return needed;
     }
@@ -293,7 +304,9 @@ class SpectrumGoal final : public Goal {
   [[nodiscard]] double least_kinetic_energy() const {
     double least = std::numeric_limits<double>::max();
     for (std::size_t site = 0; site < problem_.kinetic.size(); ++site) {
-      least = std::min(least, problem_.kinetic[site] * std::pow(std::numbers::pi / problem_.domain.box[site].length(), 2));
+      least =
+          std::min(least, problem_.kinetic[site] *
+                              std::pow(std::numbers::pi / problem_.domain.box[site].length(), 2));
     }
     return problem_.domain.boundary == Boundary::kOpen ? 0 : least;
   }
@@ -304,8 +317,8 @@ class SpectrumGoal final : public Goal {
 
 }  // namespace
 
-std::unique_ptr<Goal> make_spectrum_goal(const Problem& problem, const Settings& settings, Random random,
-                                         Communicator ranks) {
+std::unique_ptr<Goal> make_spectrum_goal(const Problem& problem, const Settings& settings,
+                                         Random random, Communicator ranks) {
   return std::make_unique<SpectrumGoal>(problem, settings, random, ranks);
 }
 

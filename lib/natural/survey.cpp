@@ -5,124 +5,16 @@
 #include <limits>
 #include <numeric>
 
-#include "natural/well.hpp"
+#include "natural/scan.hpp"
 #include "stats/sobol.hpp"
 
 namespace barron::natural {
 namespace {
 
-constexpr std::array<std::size_t, kFewCoordinates> kGridSides{16384, 512, 96};
-constexpr std::size_t kMostStarts = 24;
 constexpr std::size_t kMostIterations = 60;
 /// Arithmetic operations for a search in many coordinates: a few tenths of a second.
 constexpr double kSearchWork = 2e9;
 constexpr double kFarthest = 1e11;
-
-/// Points of one coordinate, even in a box, and on every scale from 1e-3 to 1e8 without one.
-std::vector<double> grid_line(const Interval* box, std::size_t count) {
-  std::vector<double> line;
-  for (std::size_t k = 0; k < count; ++k) {
-    const double share = (static_cast<double>(k) + 0.5) / static_cast<double>(count);
-    line.push_back(box == nullptr ? 1e-3 * std::sinh(52 * share - 26)
-                                  : box->low + share * box->length());
-  }
-  return line;
-}
-
-/// W on a tensor grid. The first coordinate runs fastest.
-class Scan {
- public:
-  Scan(const Part& part, std::span<const Interval> box) : side_(kGridSides[part.dimension() - 1]) {
-    constexpr std::size_t kAtOnce = 4096;
-    std::size_t total = 1;
-    for (std::size_t site = 0; site < part.dimension(); ++site) {
-      lines_.push_back(grid_line(box.empty() ? nullptr : &box[site], side_));
-      strides_.push_back(total);
-      total *= side_;
-    }
-    Points points(part.dimension(), kAtOnce);
-    for (std::size_t first = 0; first < total; first += kAtOnce) {
-      for (std::size_t site = 0; site < part.dimension(); ++site) {
-        for (std::size_t k = 0; k < kAtOnce; ++k) {
-          points(site, k) = lines_[site][position(first + k, site)];
-        }
-      }
-      std::ranges::copy(part.probe(points), std::back_inserter(values_));
-    }
-  }
-
-  /// The lowest local minima, and the sharpest: a narrow well shows only its flank on the grid.
-  [[nodiscard]] std::vector<Descent> starts() const {
-    std::vector<std::pair<double, std::size_t>> lowest;
-    std::vector<std::pair<double, std::size_t>> sharpest;
-    for (std::size_t index = 0; index < values_.size(); ++index) {
-      if (const std::optional<double> depth = depth_if_minimum(index)) {
-        lowest.emplace_back(values_[index], index);
-        sharpest.emplace_back(-*depth, index);
-      }
-    }
-    std::vector<std::size_t> chosen;
-    for (auto* ranking : {&lowest, &sharpest}) {
-      std::ranges::sort(*ranking);
-      for (std::size_t k = 0; k < std::min(kMostStarts, ranking->size()); ++k) {
-        chosen.push_back((*ranking)[k].second);
-      }
-    }
-    std::ranges::sort(chosen);
-    chosen.erase(std::unique(chosen.begin(), chosen.end()), chosen.end());
-    std::vector<Descent> found;
-    std::ranges::transform(chosen, std::back_inserter(found),
-                           [&](std::size_t index) { return start_at(index); });
-    return found;
-  }
-
-  void cover_below(double level, std::vector<Interval>& box) const {
-    for (std::size_t index = 0; index < values_.size(); ++index) {
-      for (std::size_t site = 0; values_[index] < level && site < box.size(); ++site) {
-        const double x = lines_[site][position(index, site)];
-        box[site] = hull(box[site], {x, x});
-      }
-    }
-  }
-
- private:
-  [[nodiscard]] std::size_t position(std::size_t index, std::size_t site) const {
-    return static_cast<std::uint32_t>(index) / static_cast<std::uint32_t>(strides_[site]) %
-           static_cast<std::uint32_t>(side_);
-  }
-
-  /// The least rise to the neighbours along a coordinate. Of equal values, the first counts.
-  [[nodiscard]] std::optional<double> depth_if_minimum(std::size_t index) const {
-    const double value = values_[index];
-    double depth = std::numeric_limits<double>::max();
-    for (std::size_t site = 0; site < lines_.size(); ++site) {
-      const bool first = position(index, site) == 0;
-      const bool last = position(index, site) + 1 == side_;
-      const double before = first ? value : values_[index - strides_[site]];
-      const double after = last ? value : values_[index + strides_[site]];
-      if ((!first && before <= value) || after < value || value > std::numeric_limits<double>::max()) {
-        return std::nullopt;
-      }
-      depth = std::min(depth, before + after - 2 * value);
-    }
-    return depth;
-  }
-
-  [[nodiscard]] Descent start_at(std::size_t index) const {
-    Descent start{{}, {}, values_[index]};
-    for (std::size_t site = 0; site < lines_.size(); ++site) {
-      const std::size_t at = position(index, site);
-      start.point.push_back(lines_[site][at]);
-      start.reach.push_back(std::abs(lines_[site][at] - lines_[site][at == 0 ? 1 : at - 1]) / 2);
-    }
-    return start;
-  }
-
-  std::size_t side_;
-  std::vector<std::vector<double>> lines_;
-  std::vector<std::size_t> strides_;
-  std::vector<double> values_;
-};
 
 /// The best of some Sobol points and of points along the diagonal, where ordered states lie.
 std::vector<Descent> scattered_starts(const Part& part, std::size_t count, Random random) {
@@ -168,7 +60,8 @@ bool inside(const Well& well, std::span<const double> point) {
   double distance = 0;
   for (std::size_t site = 0; site < point.size(); ++site) {
     const double radius = well.radii[site] > 0 ? well.radii[site] : well.widths[site];
-    distance += std::pow((point[site] - well.centre[site]) / std::min(radius, well.widths[site]), 2);
+    distance +=
+        std::pow((point[site] - well.centre[site]) / std::min(radius, well.widths[site]), 2);
   }
   return distance < 1;
 }
@@ -195,7 +88,8 @@ std::vector<Interval> hull_of(const std::vector<Well>& wells, double margin) {
   for (std::size_t site = 0; site < wells.front().centre.size(); ++site) {
     box.push_back(around(wells.front(), site, margin));
     for (const Well& well : wells) {
-      box[site] = well.floor <= wells.front().energy ? hull(box[site], around(well, site, margin)) : box[site];
+      box[site] = well.floor <= wells.front().energy ? hull(box[site], around(well, site, margin))
+                                                     : box[site];
     }
   }
   return box;
@@ -212,18 +106,21 @@ bool drifts_freely(const Part& part, const std::vector<Well>& wells, Random rand
   constexpr double kFar = 1e3;
   const Well& best = wells.front();
   const double distance = kFar * std::ranges::max(best.widths);
-  const auto as_good = [&](const Well& well) { return well.energy < best.energy + 0.02 * best.kinetic; };
+  const auto as_good = [&](const Well& well) {
+    return well.energy < best.energy + 0.02 * best.kinetic;
+  };
   const auto twins = std::ranges::count_if(wells, [&](const Well& well) {
     return as_good(well) && !std::ranges::equal(well.centre, best.centre, [&](double a, double b) {
-      return std::abs(a - b) < distance;
-    });
+             return std::abs(a - b) < distance;
+           });
   });
   Descent moved{best.centre, best.widths, best.floor};
   const Well here = fit_well(part, moved, false, random);
   for (double& x : moved.point) {
     x += distance;
   }
-  return twins > 3 || fit_well(part, moved, false, random).energy < here.energy + 1e-3 * best.kinetic;
+  return twins > 3 ||
+         fit_well(part, moved, false, random).energy < here.energy + 1e-3 * best.kinetic;
 }
 
 Survey scan_few(const Part& part, Random random) {
@@ -249,8 +146,8 @@ Survey scan_few(const Part& part, Random random) {
 
 Survey search_many(const Part& part, Random random) {
   constexpr double kFewestIterations = 20;
-  const double iteration = descent_evaluations(part) *
-                           (part.field.cost() + 4 * static_cast<double>(part.dimension()));
+  const double iteration =
+      descent_evaluations(part) * (part.field.cost() + 4 * static_cast<double>(part.dimension()));
   // An open domain has no other way to find its state, so its one descent may cost more.
   const double affordable = kSearchWork / iteration * (part.open() ? 10 : 1);
   const double starts = std::clamp(kSearchWork / iteration / kMostIterations, 1.0, 8.0);

@@ -22,7 +22,8 @@ struct Well {
 
 /// That many widths to each side of a well's centre.
 [[nodiscard]] inline Interval around(const Well& well, std::size_t site, double widths) {
-  return {well.centre[site] - widths * well.widths[site], well.centre[site] + widths * well.widths[site]};
+  return {well.centre[site] - widths * well.widths[site],
+          well.centre[site] + widths * well.widths[site]};
 }
 
 [[nodiscard]] inline Interval hull(Interval a, Interval b) {

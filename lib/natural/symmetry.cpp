@@ -14,7 +14,8 @@ constexpr double kTestWork = 2e8;
 class Witnesses {
  public:
   Witnesses(const Part& part, const Survey& survey, Random random) : part_(part) {
-    const double affordable = kTestWork / 64 / (part.field.cost() + 10 * static_cast<double>(part.dimension()));
+    const double affordable =
+        kTestWork / 64 / (part.field.cost() + 10 * static_cast<double>(part.dimension()));
     const std::size_t count =
         static_cast<std::size_t>(std::clamp(affordable, 4.0, 4096.0)) + 2 * survey.wells.size();
     random.uniform(0, part.dimension(), {0, count}, points_);

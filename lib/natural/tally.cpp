@@ -4,7 +4,6 @@
 #include <cmath>
 #include <numeric>
 
-#include "natural/knob.hpp"
 #include "natural/records.hpp"
 
 namespace barron::natural {
@@ -26,7 +25,8 @@ Tally::Tally(const Trainer& trainer, double work)
       sampler_(trainer.sampler().clone()),
       relaxation_samples_(kRelaxationShare * work / trainer.sample_cost()),
       sums_(mean_row(mean_count(trainer)), kSets) {
-  sampler_->follow(trainer.trial().envelope, knob("MLEAP", 2) * (trainer.trial().cost() + trainer.workshop().part.field.cost()));
+  sampler_->follow(trainer.trial().envelope,
+                   2 * (trainer.trial().cost() + trainer.workshop().part.field.cost()));
   if (trainer.exact()) {
     memories_.assign(trainer.trial().wanted, {1 / trainer.ledger().excitation, 0});
   }
@@ -113,13 +113,15 @@ double Tally::advance() {
   const Workshop& workshop = trainer_->workshop();
   Batch batch = sampler_->draw(trainer_->trial().envelope, Sampler::Purpose::kMeasure);
   Matrix<double> sums(sums_.rows(), kSets);
-  workshop.ranks.together([&] { add(Sample(workshop.part, std::move(batch), trainer_->trial()), sums); });
+  workshop.ranks.together(
+      [&] { add(Sample(workshop.part, std::move(batch), trainer_->trial()), sums); });
   workshop.ranks.sum(sums.storage());
   workshop.ranks.max({&largest_, 1});
   std::ranges::transform(sums_.storage(), sums.storage(), sums_.data(), std::plus());
   ++batches_;
   return static_cast<double>(sampler_->size()) *
-         (sampler_->cost(trainer_->trial().envelope) + workshop.part.field.cost() + trainer_->trial().cost());
+         (sampler_->cost(trainer_->trial().envelope) + workshop.part.field.cost() +
+          trainer_->trial().cost());
 }
 
 void Tally::add(const Sample& sample, Matrix<double>& sums) {
@@ -150,7 +152,8 @@ void Tally::add(const Sample& sample, Matrix<double>& sums) {
       part.evaluate(part.observables[index - 1], sample.batch.points, values);
     }
     accumulate(mean_row(index), [&](std::size_t k) { return weight[k] * values[k]; });
-    accumulate(mean_row(index) + 1, [&](std::size_t k) { return weight[k] * values[k] * values[k]; });
+    accumulate(mean_row(index) + 1,
+               [&](std::size_t k) { return weight[k] * values[k] * values[k]; });
   }
 }
 
@@ -171,21 +174,21 @@ Level Tally::level(std::size_t index) const {
   found.variance = std::abs(ratio(level_row(index, kSquare), level_row(index, kNorm)).value -
                             correction.value * correction.value);
   found.bias = found.variance * memories_[index].time + slow_bias_;
-  found.allowance = memories_[index].lasting + ledger.truncation + kRounding * trainer_->energy_scale();
+  found.allowance =
+      memories_[index].lasting + ledger.truncation + kRounding * trainer_->energy_scale();
   const double deviation = std::sqrt(found.variance);
   if (ledger.growing == 0) {
     // Far from the state, the second-order estimate is no guide.
     found.allowance += std::max(2 * found.bias, deviation);
   }
-  for (std::size_t other = 0; trial.role == Role::kExcited && other < trial.energies.size(); ++other) {
+  for (std::size_t other = 0; trial.role == Role::kExcited && other < trial.energies.size();
+       ++other) {
     // Sampling noise in the fit mixes levels that are close.
     const double spacing = std::abs(trial.energies[other] - trial.energies[index]);
     if (other != index && spacing > 0) {
       found.allowance += std::min(spacing, 4 * found.variance / (ledger.fitted_samples * spacing));
     }
   }
-  if (knob("TRACE", 0) > 0 && trainer_->workshop().ranks.rank() == 0 && batches_ == 32)
-    std::fprintf(stderr, "level %zu E %.12f err %.1e var %.1e 1/time %.1f lasting %.1e trunc %.1e bias %.1e gap %.2g slow %.1e\n", index, found.energy.value, found.energy.error, found.variance, 1 / memories_[index].time, memories_[index].lasting, ledger.truncation, found.bias, ledger.gap, slow_bias_);
   return found;
 }
 
@@ -193,13 +196,15 @@ Quantity Tally::with_bias(Estimate estimate, double variance) const {
   // With u = u₀ + εv, the energy rises by at least ε² gap, and a mean moves by at most 2ε std.
   const Level ground = level(0);
   const double admixture = std::sqrt((ground.bias + ground.allowance) / trainer_->ledger().gap);
-  return {estimate, 3 * estimate.error + 2 * std::sqrt(std::abs(variance)) * std::min(1.0, admixture) +
+  return {estimate, 3 * estimate.error +
+                        2 * std::sqrt(std::abs(variance)) * std::min(1.0, admixture) +
                         kRounding * std::abs(estimate.value)};
 }
 
 Quantity Tally::mean(std::size_t index) const {
   const Estimate estimate = ratio(mean_row(index), kMass);
-  return with_bias(estimate, ratio(mean_row(index) + 1, kMass).value - estimate.value * estimate.value);
+  return with_bias(estimate,
+                   ratio(mean_row(index) + 1, kMass).value - estimate.value * estimate.value);
 }
 
 Quantity Tally::kinetic_energy() const {
@@ -215,16 +220,17 @@ Quantity Tally::poisson_energy() const {
   const Ledger& ledger = trainer_->ledger();
   const Part& part = trainer_->workshop().part;
   std::vector<double> sums(kSets);
-  std::ranges::transform(sums_.row(level_row(0, kOverlap)), sums_.row(mean_row(0)), sums.begin(),
-                         [&](double overlap, double load) { return trial.poisson_energy(overlap, load); });
+  std::ranges::transform(
+      sums_.row(level_row(0, kOverlap)), sums_.row(mean_row(0)), sums.begin(),
+      [&](double overlap, double load) { return trial.poisson_energy(overlap, load); });
   const double residual = std::sqrt(ratio(level_row(0, kSquare), kMass).value);
   const double norm = std::sqrt(ratio(level_row(0, kNorm), kMass).value);
   // The residual relaxes in the time measured. Noise in the fit adds a slower, smooth error.
-  const double smooth = std::sqrt(static_cast<double>(part.dimension()) / ledger.fitted_samples) / ledger.gap;
+  const double smooth =
+      std::sqrt(static_cast<double>(part.dimension()) / ledger.fitted_samples) / ledger.gap;
   const double error = residual * std::hypot(2.2 * memories_[0].time, smooth);
-  if (knob("TRACE", 0) > 0 && trainer_->workshop().ranks.rank() == 0 && batches_ % 256 == 32)
-    std::fprintf(stderr, "poisson fast %.1e smooth %.1e\n", residual * memories_[0].time / norm, residual * smooth / norm);
-  return {ratio_of_sums(sums, sums_.row(kMass)), (error > 0 ? std::min(error / norm, 2.0) : 0) + 100 * kRounding};
+  return {ratio_of_sums(sums, sums_.row(kMass)),
+          (error > 0 ? std::min(error / norm, 2.0) : 0) + 100 * kRounding};
 }
 
 bool Tally::frozen() const {
@@ -236,7 +242,9 @@ bool Tally::frozen() const {
 
 bool Tally::wild() const {
   constexpr double kManySamples = 1e5;
-  const auto total = [&](std::size_t row) { return std::reduce(sums_.row(row).begin(), sums_.row(row).end()); };
+  const auto total = [&](std::size_t row) {
+    return std::reduce(sums_.row(row).begin(), sums_.row(row).end());
+  };
   const Level ground = level(0);
   return !std::isfinite(ground.energy.error) ||
          (total(kCount) > kManySamples && largest_ > 0.5 * total(level_row(0, kSquare)) &&

@@ -7,21 +7,13 @@
 #include "natural/growth.hpp"
 #include "natural/ledger.hpp"
 #include "natural/marginals.hpp"
-#include "natural/natural.hpp"
+#include "natural/plan.hpp"
 
 namespace barron::natural {
 
-/// What the trainers of one part have in common. It outlives them.
-struct Workshop {
-  Part part;
-  Couplings couplings;
-  Settings settings;
-  Communicator ranks;
-};
-
-/// Improves one trial in rounds, each of several steps of one batch. Rounds of fitting take a Newton
-/// or Ritz step. Once these stop paying, a round of checking measures the trial on new samples and
-/// grows the network. Everything here is collective but the accessors.
+/// Improves one trial in rounds, each of several steps of one batch. Rounds of fitting take a
+/// Newton or Ritz step. Once these stop paying, a round of checking measures the trial on new
+/// samples and grows the network. Everything here is collective but the accessors.
 class Trainer {
  public:
   /// `number` picks this trainer's own stream of the random numbers.
@@ -58,8 +50,10 @@ class Trainer {
   /// Whether only rounding is left in the residual.
   [[nodiscard]] bool exact() const;
   [[nodiscard]] bool exhausted() const;
+  /// Whether a check has followed a growth, or there is nothing to grow for.
+  [[nodiscard]] bool proven() const { return ledger_.checks > 1 || exhausted(); }
   /// Arithmetic operations to draw and assess one sample.
-  [[nodiscard]] double sample_cost() const;
+  [[nodiscard]] double sample_cost() const { return plan().sample_cost(); }
   /// The size of the terms that add up to the energy, which sets its rounding error.
   [[nodiscard]] double energy_scale() const;
   /// Whether the means of E_L and of κ|∇f|² + W agree to within a scale, as they must unless the
@@ -87,11 +81,11 @@ class Trainer {
   [[nodiscard]] std::size_t outpost_count() const;
   [[nodiscard]] Sample draw(Sampler::Purpose purpose);
   [[nodiscard]] std::vector<Sample> draw_for_validation(std::vector<Sample>* outposts);
-  [[nodiscard]] double samples_wanted(double parameters) const;
-  [[nodiscard]] double fit_cost(double parameters) const;
-  [[nodiscard]] double round_cost(double parameters) const;
-  [[nodiscard]] Damping damping() const;
+  [[nodiscard]] Plan plan() const { return {*workshop_, trial_, ledger_, *sampler_}; }
+  void follow();
   void begin_round();
+  /// Returns the work done.
+  double add_batch();
   void restrain_tails(double mass);
   /// Goes back to the best trial if a round shows that a step went wrong unseen.
   bool recover(const Moments& moments);
@@ -99,7 +93,8 @@ class Trainer {
   void finish_check(std::optional<double> allowance);
   void adopt(Trial next, std::vector<Sample>& samples);
   void grow(std::optional<double> allowance);
-  [[nodiscard]] double next_size(std::optional<double> allowance) const;
+  [[nodiscard]] bool far_from_fitted(double gain, double held_back) const;
+  [[nodiscard]] bool worth_another_fit(bool undone) const;
 
   const Workshop* workshop_;
   std::size_t number_;

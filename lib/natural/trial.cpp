@@ -10,8 +10,8 @@ namespace barron::natural {
 namespace {
 
 /// Adds scale · Σ κ_i left_i right_i at each point.
-void add_gradient_products(const Basis& basis, double scale, const Points& left, const Points& right,
-                  std::span<double> sums) {
+void add_gradient_products(const Basis& basis, double scale, const Points& left,
+                           const Points& right, std::span<double> sums) {
   for (std::size_t site = 0; site < basis.dimension(); ++site) {
     const double factor = scale * basis.kinetic[site];
     const double* a = left.data(site);
@@ -34,7 +34,8 @@ double Trial::cost() const {
 
 double Trial::poisson_energy(double overlap, double load) const {
   // By parts it is ½∫u(-Δu - f) - ½∫fu. Each pair of hard walls gives exp(2f) a mean of 1/8.
-  const double mass = free_constant() ? 1 : std::pow(8.0, -static_cast<double>(envelope.dimension()));
+  const double mass =
+      free_constant() ? 1 : std::pow(8.0, -static_cast<double>(envelope.dimension()));
   return mass * scale / 2 * (scale * overlap - load);
 }
 

@@ -4,8 +4,6 @@
 #include <cmath>
 #include <limits>
 
-#include "natural/knob.hpp"
-
 namespace barron::natural {
 namespace {
 
@@ -56,8 +54,8 @@ Moments level_and_assess(Trial& trial, std::vector<Sample>& samples, Communicato
   return moments_of(trial, samples, ranks);
 }
 
-Validation::Validation(const Trial& trial, std::vector<Sample>& samples, const std::vector<Sample>& outposts,
-                       Damping damping, Communicator ranks)
+Validation::Validation(const Trial& trial, std::vector<Sample>& samples,
+                       const std::vector<Sample>& outposts, Damping damping, Communicator ranks)
     : trial_(trial),
       samples_(samples),
       outposts_(outposts),
@@ -76,7 +74,8 @@ Validation::Validation(const Trial& trial, std::vector<Sample>& samples, const s
   flattened_.reduce(ranks);
 }
 
-std::optional<Validation::Step> Validation::best_step(const Fit& fit, double ridge, double negligible) {
+std::optional<Validation::Step> Validation::best_step(const Fit& fit, double ridge,
+                                                      double negligible) {
   const bool linear = trial_.trained().wiring().particles.count == 0;
   // An eigenvector has no shorter step, and particles do better with more damping.
   const int halvings = linear && trial_.role != Trial::Role::kExcited ? 3 : 1;
@@ -85,7 +84,8 @@ std::optional<Validation::Step> Validation::best_step(const Fit& fit, double rid
     Trial full = fit.solve(ridge, attempt == 0 ? negligible : 0);
     agree_on(full, ranks_);
     for (int halving = 0; halving < halvings; ++halving, ++retreats) {
-      if (auto step = judge(halving == 0 ? full : part_way(trial_, full, std::ldexp(1, -halving)))) {
+      if (auto step =
+              judge(halving == 0 ? full : part_way(trial_, full, std::ldexp(1, -halving)))) {
         step->retreats = retreats;
         return step;
       }
@@ -129,14 +129,16 @@ std::optional<Validation::Step> Validation::judge(Trial next) {
   // Under fixed weights a short step always lowers the variance; the slack is for noise. New Ritz
   // vectors may be other states than the old, and worse for having just been found.
   const bool excited = next.role == Trial::Role::kExcited;
-  const double slack = excited ? 30 : next.trained().wiring().particles.count > 0 ? knob("PSLACK", 1.2) : 1.5;
+  const double slack = excited ? 30 : next.trained().wiring().particles.count > 0 ? 1.2 : 1.5;
   const double gain = fixed.variance() / flattened_.variance();
-  bool harmless = gain <= slack || (excited && trial_.energies.front() == trial_.energies.back() && std::isfinite(fixed.variance()));
+  bool harmless = gain <= slack || (excited && trial_.energies.front() == trial_.energies.back() &&
+                                    std::isfinite(fixed.variance()));
   if (damping_.whole_window && next.role == Trial::Role::kGround) {
     // A new peak of u must pay for itself: it is a well being found, or else an artefact.
     const double fall = before_.bounded_energy() - after.bounded_energy();
-    harmless = harmless && !strays(next, change[0]) && (after.variance() <= 4 * before_.variance() ||
-                            fall > 0.1 * std::sqrt(before_.variance()));
+    harmless =
+        harmless && !strays(next, change[0]) &&
+        (after.variance() <= 4 * before_.variance() || fall > 0.1 * std::sqrt(before_.variance()));
   }
   if (!harmless) {
     return std::nullopt;

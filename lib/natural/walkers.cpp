@@ -33,8 +33,11 @@ double Walkers::move(const Stride& stride, const Random& random, std::uint64_t s
       evaluate_logarithm(guide_, trial, Derivatives::kGradient, arrival);
     }
     for (std::size_t site = 0; site < points_.rows(); ++site) {
-      const LeapRow row{trial.data(site), momenta.data(site),
-                        (first ? jet_ : arrival).gradient.data(site), coins.data(0), padded,
+      const LeapRow row{trial.data(site),
+                        momenta.data(site),
+                        (first ? jet_ : arrival).gradient.data(site),
+                        coins.data(0),
+                        padded,
                         stride.lengths[site]};
       if (first) {
         add_kinetic(row, 1, gain.data());
@@ -85,7 +88,8 @@ void map_to_marginals(const Basis& basis, Points& points, std::span<double> log_
     std::exclusive_scan(axis.masses().begin(), axis.masses().end(), below.begin(), 0.0);
     for (std::size_t k = 0; k < points.columns(); ++k) {
       double& x = points(site, k);
-      const auto cell = static_cast<std::size_t>(std::ranges::upper_bound(below, x) - below.begin() - 1);
+      const auto cell =
+          static_cast<std::size_t>(std::ranges::upper_bound(below, x) - below.begin() - 1);
       const double mass = axis.masses()[cell];
       const double position = static_cast<double>(cell) + std::min(1.0, (x - below[cell]) / mass);
       x = axis.frame().from_unit(2 * position / kCells - 1);

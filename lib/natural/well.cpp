@@ -90,24 +90,27 @@ Points normal_points(std::size_t dimension, std::size_t count, Random random) {
   return points;
 }
 
-Well scaled(const Part& part, const Points& normals, const Descent& minimum, Well well, double factor) {
+Well scaled(const Part& part, const Points& normals, const Descent& minimum, Well well,
+            double factor) {
   constexpr double kWallClearance = 2.3;
   Points points = normals;
   well.kinetic = 0;
   for (std::size_t site = 0; site < part.dimension(); ++site) {
-    const double width = well.widths[site] = std::min(factor * well.widths[site], widest(part, site));
+    const double width = well.widths[site] =
+        std::min(factor * well.widths[site], widest(part, site));
     well.kinetic += part.kinetic[site] / (4 * width * width);
     if (const Interval box = part.domain.box[site]; hard_walls(part)) {
       const double clearance = kWallClearance * width;
-      well.centre[site] = std::clamp(minimum.point[site], box.low + clearance, box.high - clearance);
+      well.centre[site] =
+          std::clamp(minimum.point[site], box.low + clearance, box.high - clearance);
     }
     for (double& x : points.row(site)) {
       x = well.centre[site] + width * x;
     }
   }
   const std::vector<double> values = part.probe(points);
-  well.energy = well.kinetic +
-                std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
+  well.energy =
+      well.kinetic + std::reduce(values.begin(), values.end()) / static_cast<double>(values.size());
   return well;
 }
 
@@ -127,12 +130,14 @@ std::vector<double> curvature_radii(const Part& part, const Descent& minimum, co
       peaks[site] = std::max(peaks[site], curvature);
       // A wall reflects a slope into a kink, whose curvature falls from the first offset on.
       const Interval box = part.domain.box[site];
-      const bool on_wall = !part.open() && !part.periodic() &&
-                           std::min(minimum.point[site] - box.low, box.high - minimum.point[site]) < offsets[site];
+      const bool on_wall =
+          !part.open() && !part.periodic() &&
+          std::min(minimum.point[site] - box.low, box.high - minimum.point[site]) < offsets[site];
       if (octave == -kOctaves + 4 && on_wall && curvature < 0.75 * peaks[site]) {
         radii[site] = box.length();
       }
-      const bool matters = rise[site] * offsets[site] * offsets[site] > kLeastAction * part.kinetic[site];
+      const bool matters =
+          rise[site] * offsets[site] * offsets[site] > kLeastAction * part.kinetic[site];
       if (radii[site] == 0 && curvature < peaks[site] / 3 && matters) {
         // At a pole the curvature falls from the start, and the state is smooth on its own scale.
         radii[site] = rise[site] > 1e3 * well.kinetic ? well.widths[site] / 8 : offsets[site] / 2;

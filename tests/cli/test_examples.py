@@ -41,6 +41,7 @@ def test_the_file_states_the_exact_levels(root, name):
 def test_barron_finds_them(barron, root, name):
     levels, options, goal = EXAMPLES[name]
     result = barron.json("ground", "--config", root / f"docs/examples/{name}.conf", *options)
+    assert result["status"] == "converged"
     for found, accuracy, level in zip(result["energies"], result["accuracies"], levels,
                                       strict=True):
         assert abs(found - level) - 1e-11 <= accuracy <= goal

@@ -56,6 +56,11 @@ KNOWN = {  # The problem, its levels, and the tolerance to ask for.
                [sqrt(5 - sqrt(13)) + sqrt(5 + sqrt(13))], 1e-5),
     "far from the origin": ([*OPEN, "--potential", "(x1-300)^2+4*(x2+70)^2"], [3], 1e-6),
     "repeated levels": ([*OPEN, "--dim", 3, "--site", "x^2", "--states", 5], [3, 5, 5, 5, 7], 1e-5),
+    "unmentioned coordinates": (
+        [*DIAGONAL, "--dim", 8, "--states", 4],
+        [*DIAGONAL_LEVELS, *[DIAGONAL_LEVELS[0] + pi**2] * 2], 1e-2),
+    "tunnelling": (["--potential", "-10*pi^2*cos(2*pi*x1)", "--states", 2],
+                   [-57.24415973392, -57.14580495898], 1e-5),
     "radial hydrogen": (["--boundary", "dirichlet", "--box", "0:60", "--kinetic", 0.5,
                          "--potential", "-1/x1", "--states", 2], [-1 / 2, -1 / 8], 1e-5),
 }

@@ -1,10 +1,11 @@
-#include "natural/transfer.hpp"
+#include "natural/start.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "natural/algebra.hpp"
 #include "natural/kernel.hpp"
+#include "natural/proposals.hpp"
 #include "natural/walkers.hpp"
 #include "stats/sobol.hpp"
 
@@ -39,6 +40,39 @@ std::vector<double> continued(const Network& earlier, const Points& points) {
 }
 
 }  // namespace
+
+Network first_network(const std::shared_ptr<const Basis>& basis, const Couplings& couplings) {
+  Network network(basis, first_terms(*basis, couplings));
+  std::size_t count = 0;
+  for (const Term& term : network.terms()) {
+    count = term.order == 1 ? std::max<std::size_t>(count, term.slots[0].feature + 1) : count;
+  }
+  bool gate_set = false;
+  std::vector<std::vector<double>> fits;
+  for (const Axis& axis : basis->axes) {
+    const Frame& frame = axis.frame();
+    const bool cut = frame.ends[0] == End::kCut || frame.ends[1] == End::kCut;
+    const bool peaked = cut || (!frame.walled() && axis.spread() < frame.window.length() / 8);
+    fits.push_back(peaked ? axis.fit_gaussian(count) : std::vector<double>(count));
+  }
+  for (std::size_t p = 0; p < network.terms().size(); ++p) {
+    const Term& term = network.terms()[p];
+    const std::size_t dimension = basis->dimension();
+    const double pooling = term.kind == Term::Kind::kPooled ? std::sqrt(dimension) : 1;
+    if (term.order == 1) {
+      const Factor factor = term.slots[0];
+      network.parameters[p] =
+          pooling * fits[basis->symmetry.class_of(factor.site, dimension)][factor.feature];
+    }
+    // At Z = 0 the gate has no gradient, so Z starts as the coordinates' standardised sum.
+    if (term.order == 1 && term.slots[0].feature == 0 && basis->symmetry.two_images) {
+      const bool few = dimension <= kFewCoordinates;
+      network.parameters[p] = few ? (gate_set ? 0 : 2) : 0.7 * pooling / std::sqrt(dimension);
+      gate_set = true;
+    }
+  }
+  return network;
+}
 
 void imitate(const Network& earlier, Network& network) {
   const std::size_t dimension = network.dimension();

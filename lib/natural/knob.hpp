@@ -1,9 +1,0 @@
-#pragma once
-#include <cstdio>
-#include <cstdlib>
-namespace barron::natural {
-inline double knob(const char* name, double value) {
-  const char* text = std::getenv(name);
-  return text ? std::atof(text) : value;
-}
-}
