@@ -77,22 +77,25 @@ class Chains final : public Sampler {
   void follow(const Network& logarithm, double sample_cost) override {
     constexpr double kFewestLeaps = 3;
     constexpr double kMostLeaps = 16;
-    const std::vector<double> changes = log_weights(logarithm, power_, power_);
-    const double power = flattened_power(deviation(log_weights(logarithm, 1, 0)));
-    const bool stale = !(deviation(changes) / (2 * power_) < kGuideTolerance) ||
-                       std::abs(power - power_) > (1 - power_) / 4;
-    if (stale) {
-      Points points =
-          resample(walkers_.points(), log_weights(logarithm, power, power_), size_, ranks_).points;
-      power_ = power;
-      place(logarithm, std::move(points));
-    } else if (logarithm.wiring().cost <= walkers_.guide().wiring().cost) {
-      place(logarithm, walkers_.points());
+    const Spread change = spread(log_weights(logarithm, 0.5, 0.5));
+    const bool stale = !(change.deviation < kGuideTolerance);
+    Network guide = walkers_.guide();
+    guide.offset += change.mean;
+    if (stale || logarithm.wiring().cost <= guide.wiring().cost) {
+      guide = logarithm;
     }
+    const double power = flattened_power(spread(log_weights(guide, 1, 0)).deviation);
+    const bool unsettled = stale || std::abs(power - power_) > (1 - power_) / 4;
+    Points points = walkers_.points();
+    if (unsettled) {
+      points = resample(points, log_weights(guide, power, power_), size_, ranks_).points;
+      power_ = power;
+    }
+    place(guide, std::move(points));
     leaps_ = static_cast<std::size_t>(
         std::clamp(kLeapShare * sample_cost / leap_cost(), kFewestLeaps, kMostLeaps));
-    for (std::size_t settling = 0; (stale || moves_ < kSettlingMoves) && settling < kSettlingMoves;
-         ++settling) {
+    for (std::size_t settling = 0;
+         (unsettled || moves_ < kSettlingMoves) && settling < kSettlingMoves; ++settling) {
       move(true);
     }
   }
@@ -158,14 +161,19 @@ class Chains final : public Sampler {
     return result;
   }
 
-  [[nodiscard]] double deviation(std::span<const double> values) const {
+  struct Spread {
+    double mean;
+    double deviation;
+  };
+
+  [[nodiscard]] Spread spread(std::span<const double> values) const {
     std::array<double, 2> moments{};
     for (const double value : values) {
       moments[0] += value / static_cast<double>(size_);
       moments[1] += value * value / static_cast<double>(size_);
     }
     ranks_.sum(moments);
-    return std::sqrt(std::abs(moments[1] - moments[0] * moments[0]));
+    return {moments[0], std::sqrt(std::abs(moments[1] - moments[0] * moments[0]))};
   }
 
   void move(bool adapt) {

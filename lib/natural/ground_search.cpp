@@ -121,7 +121,7 @@ void GroundSearch::start_from(const Trial& earlier) {
   }
   if (fits) {
     basis.kinetic = part.kinetic;
-    Trial trial = earlier;
+    Trial trial;
     trial.envelope =
         Network(std::make_shared<const Basis>(std::move(basis)), earlier.envelope.to_record());
     contenders_.front() = {Trainer(*workshop_, std::move(trial), random_, trainers_made_++), 1};

@@ -63,7 +63,7 @@ Estimate by_quadrature(const Trial& trial, std::size_t level) {
     std::vector<double> terms(count);
     (dimension <= kFewCoordinates ? map_to_windows : map_to_marginals)(basis, points, terms);
     Jet jet;
-    evaluate_logarithm(trial.envelope, points, Derivatives::kGradient, jet);
+    evaluate_envelope(trial, points, jet);
     std::ranges::transform(terms, jet.value, terms.begin(),
                            [](double density, double value) { return 2 * value - density; });
     add_factor(trial, level, points, terms);
@@ -88,7 +88,8 @@ double by_annealing(const Trial& trial, std::size_t level, Random random) {
     std::ranges::transform(points.row(site), points.data(site),
                            [&](double x) { return window.low + x * window.length(); });
   }
-  Walkers walkers(trial.envelope, 0, std::move(points), 0);
+  const Network& guide = trial.guide ? *trial.guide : trial.envelope;
+  Walkers walkers(guide, 0, std::move(points), 0);
   std::uint64_t step = 0;
   for (double power = 0; power < 1;) {
     std::vector<double> terms(walkers.logarithm().begin(), walkers.logarithm().end());
@@ -99,12 +100,16 @@ double by_annealing(const Trial& trial, std::size_t level, Random random) {
     std::ranges::transform(terms, terms.begin(), [&](double value) { return 2 * rise * value; });
     Resampled next = resample(walkers.points(), terms, kWalkers, Communicator::alone());
     logarithm += next.log_mean_weight;
-    walkers = Walkers(trial.envelope, power, std::move(next.points), 0);
+    walkers = Walkers(guide, power, std::move(next.points), 0);
     const double factor = std::exp(walkers.move(stride, random, step++) / kWalkers - 0.8);
     std::ranges::transform(stride.lengths, stride.lengths.begin(),
                            [&](double length) { return factor * length; });
   }
+  Jet jet;
+  evaluate_envelope(trial, walkers.points(), jet);
   std::vector<double> factors(kWalkers);
+  std::ranges::transform(walkers.logarithm(), jet.value, factors.begin(),
+                         [](double followed, double own) { return 2 * (own - followed); });
   add_factor(trial, level, walkers.points(), factors);
   return logarithm + log_mean_exp(factors);
 }

@@ -23,7 +23,7 @@ class Product {
 
   void multiply(const Trial& trial, std::size_t level, std::span<const std::size_t> coordinates) {
     const Points own = inside_windows(trial.envelope.basis(), coordinates);
-    evaluate_logarithm(trial.envelope, own, Derivatives::kGradient, jet_);
+    evaluate_envelope(trial, own, jet_);
     std::ranges::transform(logarithm_, jet_.value, logarithm_.begin(), std::plus());
     for (std::size_t site = 0; site < coordinates.size(); ++site) {
       std::ranges::transform(jet_.gradient.row(site), factor_, slope_.data(coordinates[site]),

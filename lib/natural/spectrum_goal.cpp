@@ -179,9 +179,9 @@ class SpectrumGoal final : public Goal {
     ProductStates states{problem_.domain, {}, occupations(problem_.states)};
     for (const Branch& branch : branches_) {
       states.parts.push_back(
-          {branch.workshop.part.copies, branch.ground.best().trial(), std::nullopt});
+          {branch.workshop.part.copies, branch.ground.best().finished_trial(), std::nullopt});
       if (branch.excited) {
-        states.parts.back().excited = branch.excited->trainer().trial();
+        states.parts.back().excited = branch.excited->trainer().finished_trial();
       }
     }
     return make_solution(std::move(states));

@@ -25,7 +25,7 @@ Tally::Tally(const Trainer& trainer, double work)
       sampler_(trainer.sampler().clone()),
       relaxation_samples_(kRelaxationShare * work / trainer.sample_cost()),
       sums_(mean_row(mean_count(trainer)), kSets) {
-  sampler_->follow(trainer.trial().envelope,
+  sampler_->follow(trainer.sampler().guide(trainer.trial().envelope),
                    2 * (trainer.trial().cost() + trainer.workshop().part.field.cost()));
   if (trainer.exact()) {
     memories_.assign(trainer.trial().wanted, {1 / trainer.ledger().excitation, 0});

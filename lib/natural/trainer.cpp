@@ -94,6 +94,14 @@ std::unique_ptr<Sampler> Trainer::make_sampler(const Trial& trial) const {
                                                       random_.stream(kSampler), workshop_->ranks);
 }
 
+Trial Trainer::finished_trial() const {
+  Trial trial = trial_;
+  if (!sampler_->covers_window()) {
+    trial.guide = sampler_->guide(trial_.envelope);
+  }
+  return trial;
+}
+
 bool Trainer::exact() const {
   return ledger_.checks > 0 && std::sqrt(ledger_.variance) <= kRoundingResidual * energy_scale();
 }

@@ -41,6 +41,8 @@ class Trainer {
 
   [[nodiscard]] const Workshop& workshop() const { return *workshop_; }
   [[nodiscard]] const Trial& trial() const { return trial_; }
+  /// The trial, fit to be evaluated anywhere.
+  [[nodiscard]] Trial finished_trial() const;
   [[nodiscard]] const Sampler& sampler() const { return *sampler_; }
   [[nodiscard]] const Ledger& ledger() const { return ledger_; }
   [[nodiscard]] const Random& random() const { return random_; }

@@ -39,11 +39,34 @@ double Trial::poisson_energy(double overlap, double load) const {
   return mass * scale / 2 * (scale * overlap - load);
 }
 
+void evaluate_envelope(const Trial& trial, const Points& points, Jet& jet) {
+  evaluate_logarithm(trial.envelope, points, Derivatives::kGradient, jet);
+  if (!trial.guide) {
+    return;
+  }
+  Jet tame;
+  evaluate_logarithm(*trial.guide, points, Derivatives::kGradient, tame);
+  for (std::size_t k = 0; k < points.columns(); ++k) {
+    // Where the guide's u is tiny it is rough too, so the headroom grows with the depth.
+    constexpr double kHeadroom = 3;
+    const double share = tame.value[k] < 0 ? 0.7 : 1;
+    if (jet.value[k] > kHeadroom + share * tame.value[k]) {
+      jet.value[k] = kHeadroom + share * tame.value[k];
+      for (std::size_t site = 0; site < points.rows(); ++site) {
+        jet.gradient(site, k) = share * tame.gradient(site, k);
+      }
+    }
+  }
+}
+
 Record to_record(const Trial& trial) {
   Record record;
   record.set_integer("role", static_cast<std::int64_t>(trial.role));
   record.set_child("envelope_basis", to_record(trial.envelope.basis()));
   record.set_child("envelope", trial.envelope.to_record());
+  if (trial.guide) {
+    record.set_child("guide", trial.guide->to_record());
+  }
   if (!trial.factors.empty()) {
     record.set_child("factor_basis", to_record(trial.trained().basis()));
     set_list(record, "factors", trial.factors, &Network::to_record);
@@ -65,6 +88,9 @@ Trial trial_from(const Record& record) {
               count_in(record, "wanted"),
               record.real("scale"),
               record.real("floor")};
+  if (record.has("guide")) {
+    trial.guide.emplace(trial.envelope.shared_basis(), record.child("guide"));
+  }
   if (trial.role != Trial::Role::kGround) {
     const std::shared_ptr<const Basis> basis = basis_from(record.child("factor_basis"));
     for (const Record* factor : list_in(record, "factors")) {

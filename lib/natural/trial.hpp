@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "natural/kernel.hpp"
@@ -27,6 +28,9 @@ struct Trial {
   double scale = 1;
   /// For excited states, the ground state's energy: no level lies much below it.
   double floor = 0;
+  /// In a finished solution, the small network that the walkers followed. Far from all samples the
+  /// envelope may rise without reason, and is held near this.
+  std::optional<Network> guide = std::nullopt;
 
   [[nodiscard]] Network& trained() { return role == Role::kGround ? envelope : factors.front(); }
   [[nodiscard]] const Network& trained() const {
@@ -41,6 +45,9 @@ struct Trial {
   /// Arithmetic operations to evaluate it at a point.
   [[nodiscard]] double cost() const;
 };
+
+/// The envelope and its gradient, safe at any point of the windows.
+void evaluate_envelope(const Trial& trial, const Points& points, Jet& jet);
 
 [[nodiscard]] Record to_record(const Trial& trial);
 [[nodiscard]] Trial trial_from(const Record& record);
