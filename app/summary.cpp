@@ -39,7 +39,8 @@ std::string level_lines(const Report& report) {
   }
   std::string text;
   for (std::size_t k = 0; k < levels.size(); ++k) {
-    text += line(levels.size() == 1 ? "energy" : fmt::format("energy {}", k + 1), text_of(levels[k]));
+    text +=
+        line(levels.size() == 1 ? "energy" : fmt::format("energy {}", k + 1), text_of(levels[k]));
   }
   return text;
 }

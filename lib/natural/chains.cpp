@@ -1,6 +1,8 @@
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 
+#include "natural/outposts.hpp"
 #include "natural/records.hpp"
 #include "natural/sampler.hpp"
 #include "natural/walkers.hpp"
@@ -48,30 +50,41 @@ class Chains final : public Sampler {
       place(walkers_.guide(), walkers_.points());
     }
     Batch batch{walkers_.points(), {}, walkers_.share().first, 1};
+    batch.guide.assign(walkers_.logarithm().begin(), walkers_.logarithm().end());
     for (const double value : walkers_.logarithm()) {
       batch.log_density.push_back(2 * power_ * value);
     }
     return batch;
   }
 
-  Batch outposts(const Network& logarithm) override {
-    const Range share = ranks_.share(outpost_count(logarithm));
-    Batch batch{{}, AlignedVector<double>(share.count)};
-    Matrix<double> common;
-    random_.stream(4).uniform(moves_, logarithm.dimension(), share, batch.points);
-    random_.stream(5).uniform(moves_, 2, share, common);
-    // Sums over coordinates are extreme where all the coordinates are alike.
-    for (std::size_t site = 0; site < logarithm.dimension(); ++site) {
-      for (std::size_t k = 0; k < share.count; ++k) {
-        batch.points(site, k) = common(0, k) + common(1, k) * (batch.points(site, k) - 0.5);
+  /// A stray starts again where its nearest sound neighbour is.
+  void recall(std::span<const std::size_t> strays) override {
+    const std::size_t count = walkers_.points().columns();
+    if (strays.empty() || strays.size() == count) {
+      return;
+    }
+    std::vector<std::size_t> sources(count);
+    std::iota(sources.begin(), sources.end(), 0);
+    for (const std::size_t k : strays) {
+      while (std::ranges::binary_search(strays, sources[k])) {
+        sources[k] = (sources[k] + 1) % count;
       }
     }
-    map_to_edges(logarithm.basis(), batch.points);
-    return batch;
+    place(walkers_.guide(), select_columns(walkers_.points(), sources));
+  }
+
+  Batch outposts(const Network& logarithm) override {
+    const Range share = ranks_.share(outpost_count(logarithm));
+    return {has_unvisited_tails(logarithm.basis())
+                ? thrown_out(logarithm, walkers_.points(), share, random_, moves_)
+                : along_diagonal(logarithm.basis(), share, random_, moves_),
+            AlignedVector<double>(share.count)};
   }
 
   [[nodiscard]] std::size_t outpost_count(const Network& logarithm) const override {
-    return logarithm.wiring().particles.count > 0 ? size_ / 8 : 0;
+    const bool needed =
+        logarithm.wiring().particles.count > 0 || has_unvisited_tails(logarithm.basis());
+    return needed ? size_ / 8 : 0;
   }
 
   void follow(const Network& logarithm, double sample_cost) override {

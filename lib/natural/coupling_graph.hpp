@@ -57,7 +57,8 @@ class CouplingGraph {
     std::erase_if(sites, [&](std::size_t site) { return term.uses(site); });
     Support list(sites.begin(), sites.end());
     if (list.size() > kMostNeighbours) {
-      std::ranges::rotate(list, list.begin() + static_cast<std::ptrdiff_t>(luck % list.size()));
+      std::rotate(list.begin(), list.begin() + static_cast<std::ptrdiff_t>(luck % list.size()),
+                  list.end());
       list.resize(kMostNeighbours);
     }
     return list;

@@ -42,6 +42,10 @@ class Fit {
   /// adds at most `cost` to the weighted sum of squares, and does so if its residual is well beyond
   /// `scale`. Not collective.
   virtual void restrain(const Sample& /*outposts*/, double /*cost*/, double /*scale*/) {}
+  /// Keeps the step from lifting log u to its ceiling at such points, and pulls it down where it is
+  /// above. Each costs about `cost` in energy if log u moves by its distance from the ceiling.
+  virtual void hold_down(const Sample& /*outposts*/, std::span<const double> /*ceilings*/,
+                         double /*cost*/) {}
   /// Sums over the ranks, once all samples are in. Collective.
   virtual void reduce(const Moments& moments, Communicator ranks) = 0;
   /// The trial after a full step, in which changing the network by 1 anywhere costs about `ridge`

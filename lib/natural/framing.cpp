@@ -15,6 +15,8 @@ namespace {
 constexpr double kGaussianReach = 8.5;
 /// A window that would span more of the box than this takes all of it.
 constexpr double kWholeBoxShare = 0.6;
+/// A box is roomy if a Gaussian's whole reach is less than this many times as long.
+constexpr double kRoomyBox = 1.6;
 /// A window this many times wider than the state's core, or than a dimple in W, is focused on it.
 constexpr double kFocusRatio = 13;
 
@@ -33,13 +35,18 @@ std::vector<Interval> narrower(std::vector<Interval> left, const std::vector<Int
   return left;
 }
 
+Interval with_mirror_image(Interval range, const Symmetry& symmetry, std::size_t site) {
+  if (!symmetry.mirrored(site)) {
+    return range;
+  }
+  const double centre = symmetry.centres[site];
+  return hull(range, {2 * centre - range.high, 2 * centre - range.low});
+}
+
 /// The frame that holds `wanted`: it ends at the box's walls where they are near, else in cuts.
 Frame frame_over(const Part& part, const Terrain& terrain, const Symmetry& symmetry,
                  std::size_t site, Interval wanted) {
-  if (symmetry.mirrored(site)) {
-    const double centre = symmetry.centres[site];
-    wanted = hull(wanted, {2 * centre - wanted.high, 2 * centre - wanted.low});
-  }
+  wanted = with_mirror_image(wanted, symmetry, site);
   const Interval box = part.domain.box[site];
   Frame frame{wanted, {End::kCut, End::kCut}, 0, 0, box, terrain.powers[site]};
   if (part.open()) {
@@ -119,10 +126,14 @@ std::shared_ptr<const Basis> gaussian_basis(const Part& part, const Terrain& ter
     Frame frame = frame_over(part, terrain, symmetry, site, wanted[site]);
     focus_on_dimple(frame, terrain, symmetry, site);
     const bool cut = frame.ends[0] == End::kCut || frame.ends[1] == End::kCut;
-    const Interval range = symmetry.mirrored(site) ? frame.window : wanted[site];
+    const Interval both = with_mirror_image(wanted[site], symmetry, site);
+    // Walkers would soon leave most of such a box, and features fitted to all of it would stray.
+    const bool small = !part.few() && both.length() < kRoomyBox * frame.window.length();
+    const Interval range = symmetry.mirrored(site) && !small ? frame.window : both;
     const auto below = [&](double x) {
       const double z = (x - range.middle()) / range.length() * 2 * kGaussianReach;
-      return cut || confined ? std::erf(z / std::numbers::sqrt2) : x;
+      return cut || confined || (small && !frame.periodic()) ? std::erf(z / std::numbers::sqrt2)
+                                                             : x;
     };
     basis.axes.emplace_back(frame, cell_masses(frame, below), feature_count(part, symmetry));
   }

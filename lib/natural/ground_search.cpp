@@ -35,6 +35,12 @@ bool neglects(const Trainer& trainer, const Well& well) {
   return logarithm_at(part, trainer.trial().envelope, well.centre) < typical - 2.5;
 }
 
+/// A network that is much worse than a plain Gaussian says nothing of where the state lies.
+bool credible(const Trainer& trainer, std::span<const Well> wells) {
+  return std::ranges::any_of(
+      wells, [&](const Well& well) { return energy(trainer) < well.energy + 2 * well.kinetic; });
+}
+
 /// Whether two bases were fitted to much the same marginals.
 bool alike(const Basis& left, const Basis& right) {
   for (std::size_t site = 0; site < left.dimension(); ++site) {
@@ -170,11 +176,8 @@ void GroundSearch::reframe(Contender& contender, const Marginals& marginals) {
       pilot ? leans_on_window(trainer, 1e-6)
             : leans_on_window(trainer, 1e-11) && trainer.ledger().truncation > trainer.bias();
   const bool splits = wants_two_images(workshop_->part, marginals);
-  // A network that is worse than a plain Gaussian says nothing of where the state lies.
-  const bool credible = std::ranges::any_of(terrain_->survey.wells, [&](const Well& well) {
-    return energy(trainer) < well.energy + 2 * well.kinetic;
-  });
-  if ((pilot || leans || splits) && (credible || !workshop_->part.few()) &&
+  if ((pilot || leans || splits) &&
+      (credible(trainer, terrain_->survey.wells) || !workshop_->part.few()) &&
       contender.framings < kMostFramings) {
     const std::shared_ptr<const Basis> basis =
         frame_marginals(workshop_->part, *terrain_, marginals, energy(trainer));
@@ -213,12 +216,11 @@ void GroundSearch::drop_beaten() {
       (same_wells || alike(older.trial().envelope.basis(), newer.trial().envelope.basis())) &&
       energy(newer) > energy(older) - 4 * std::hypot(older.ledger().noise, newer.ledger().noise);
   const bool tied = older.exhausted() && newer.exhausted();
-  if (beats(newer, older)) {
+  const bool newer_loses = beats(older, newer) || redundant || (tied && &best() == &older);
+  if (beats(newer, older) || (tied && !newer_loses)) {
     contenders_.erase(contenders_.begin());
-  } else if (beats(older, newer) || redundant || (tied && &best() == &older)) {
+  } else if (newer_loses) {
     contenders_.pop_back();
-  } else if (tied) {
-    contenders_.erase(contenders_.begin());
   }
 }
 
@@ -292,6 +294,10 @@ double GroundSearch::doubt() const {
           rival.ledger().growing > 0 ? leeway(rival) / 3 : std::sqrt(rival.ledger().variance);
       lowest = std::min(lowest, energy(rival) - fall);
     }
+  }
+  // Walkers can settle in a false basin, where all else looks well.
+  if (!workshop_->part.few() && !credible(best(), wells)) {
+    lowest = std::min(lowest, wells.front().floor);
   }
   return energy(best()) - lowest;
 }

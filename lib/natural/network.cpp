@@ -108,7 +108,7 @@ Network::Network(std::shared_ptr<const Basis> basis, std::vector<Term> terms,
       basis_(std::move(basis)),
       wiring_(std::make_shared<const Wiring>(*basis_, std::move(terms), particles)) {}
 
-Network::Network(std::shared_ptr<const Basis> basis, const Record& record)
+Network::Network(const std::shared_ptr<const Basis>& basis, const Record& record)
     : Network(basis, terms_from(record, *basis), particles_from(record, *basis)) {
   require_stored(record.reals("parameters").size() == parameters.size(), "parameters");
   parameters = record.reals("parameters");

@@ -89,7 +89,7 @@ class Network {
   /// With all parameters zero.
   explicit Network(std::shared_ptr<const Basis> basis, std::vector<Term> terms = {},
                    ParticleShape particles = {});
-  Network(std::shared_ptr<const Basis> basis, const Record& record);
+  Network(const std::shared_ptr<const Basis>& basis, const Record& record);
   /// Without the basis.
   [[nodiscard]] Record to_record() const;
 

@@ -116,6 +116,23 @@ class NewtonFit final : public Fit {
     accumulate(outposts, blend);
   }
 
+  void hold_down(const Sample& outposts, std::span<const double> ceilings, double cost) override {
+    constexpr double kLeastDistance = 3;
+    Blend blend(kBlendRows, outposts.size());
+    std::vector<double> pulls(outposts.size());
+    for (std::size_t k = 0; k < outposts.size(); ++k) {
+      const double excess = outposts.envelope.value[k] - ceilings[k];
+      const double root = std::sqrt(cost) / (kLeastDistance + std::abs(excess));
+      blend(kTestValue, k) = blend(kTrialValue, k) = root;
+      pulls[k] = root * std::max(0.0, excess);
+    }
+    for (const Range chunk : jacobian_chunks(outposts.size())) {
+      add_to_matrix(outposts, blend, chunk);
+      add_products(test_columns_, std::span(pulls).subspan(chunk.first, chunk.count),
+                   test_sums_.row(1));
+    }
+  }
+
   void reduce(const Moments& moments, Communicator ranks) override {
     test_columns_ = trial_columns_ = {};
     ranks.sum({&matrix_mass_, 1});
@@ -180,10 +197,20 @@ class NewtonFit final : public Fit {
     Matrix<float> single;
   };
 
+  /// Leaves the chunk's test and trial columns behind.
+  void add_to_matrix(const Sample& sample, const Blend& blend, Range chunk) {
+    blend_jacobians(trial_.trained(), sample.batch.points, sample.envelope.gradient, blend, chunk,
+                    test_columns_, trial_columns_);
+    for (std::size_t index = 0; with_matrix_ && index < blocks_.size(); ++index) {
+      Block& block = blocks_[index];
+      single_ ? add_inner_products(test_columns_, trial_columns_, block.rows, block.single)
+              : add_inner_products(test_columns_, trial_columns_, block.rows, block.matrix);
+    }
+  }
+
   void accumulate(const Sample& sample, const Blend& blend) {
     for (const Range chunk : jacobian_chunks(sample.size())) {
-      blend_jacobians(trial_.trained(), sample.batch.points, sample.envelope.gradient, blend, chunk,
-                      test_columns_, trial_columns_);
+      add_to_matrix(sample, blend, chunk);
       Matrix<double> targets(2, chunk.count);
       for (std::size_t k = 0; k < chunk.count; ++k) {
         targets(0, k) = blend(kTrialGenerator, chunk.first + k);
@@ -192,11 +219,6 @@ class NewtonFit final : public Fit {
       add_products(test_columns_, targets.row(0), test_sums_.row(0));
       add_products(test_columns_, targets.row(1), test_sums_.row(1));
       add_products(trial_columns_, blend.row(kTestValue).subspan(chunk.first), trial_sums_.row(0));
-      for (std::size_t index = 0; with_matrix_ && index < blocks_.size(); ++index) {
-        Block& block = blocks_[index];
-        single_ ? add_inner_products(test_columns_, trial_columns_, block.rows, block.single)
-                : add_inner_products(test_columns_, trial_columns_, block.rows, block.matrix);
-      }
     }
   }
 

@@ -1,6 +1,7 @@
 #include "natural/relaxation.hpp"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 namespace barron::natural {
@@ -10,6 +11,21 @@ constexpr std::uint64_t kStream = 100;
 constexpr std::size_t kTuningMoves = 6;
 constexpr double kStepInRelaxationTimes = 0.5;
 constexpr double kLeastAcceptance = 0.8;
+/// A step should renew this share of the residual.
+constexpr double kLeastRenewal = 0.25;
+
+/// One minus the correlation of two lists that have one distribution. Collective.
+double renewal(std::span<const double> before, std::span<const double> after, Communicator ranks) {
+  std::array<double, 4> sums{};
+  for (std::size_t k = 0; k < before.size(); ++k) {
+    sums[0] += 2;
+    sums[1] += before[k] + after[k];
+    sums[2] += before[k] * before[k] + after[k] * after[k];
+    sums[3] += std::pow(after[k] - before[k], 2);
+  }
+  ranks.sum(sums);
+  return sums[3] / (sums[2] - sums[1] * sums[1] / sums[0]);
+}
 
 }  // namespace
 
@@ -24,10 +40,38 @@ Relaxation::Relaxation(const Trainer& trainer, Sampler& sampler, double evaluati
       time_step_(kStepInRelaxationTimes / trainer.ledger().excitation),
       halves_(2 * trainer.trial().wanted, walkers_.points().columns()),
       squares_(trainer.trial().wanted) {
+  Matrix<double> before = residuals();
   for (std::size_t tuning = 0; tuning < kTuningMoves; ++tuning) {
     const double acceptance = move();
-    time_step_ *= std::clamp(std::pow(acceptance / kLeastAcceptance, 2), 0.2, 1.0);
+    Matrix<double> after = residuals();
+    // The trainer's excitation may come from a few stiff terms, and the residual be much slower.
+    const std::size_t level = trainer.trial().wanted - 1;
+    const double wanted =
+        kLeastRenewal / renewal(before.row(level), after.row(level), trainer.workshop().ranks);
+    const double allowed = acceptance < kLeastAcceptance
+                               ? std::pow(acceptance / kLeastAcceptance, 2)
+                               : std::sqrt((1 - kLeastAcceptance) / (1 - acceptance + 1e-9));
+    time_step_ *= std::clamp(std::min(wanted > 1 ? wanted : 1, allowed), 0.2, 3.0);
+    before = std::move(after);
   }
+}
+
+Matrix<double> Relaxation::residuals() const {
+  Batch batch{walkers_.points(), {}};
+  for (const double value : walkers_.logarithm()) {
+    batch.log_density.push_back(2 * value);
+  }
+  Matrix<double> found;
+  trainer_->workshop().ranks.together([&] {
+    Sample sample(trainer_->workshop().part, std::move(batch), trainer_->trial());
+    found = std::move(sample.residual);
+    for (std::size_t level = 0; level < found.rows(); ++level) {
+      for (const std::size_t k : sample.strays) {
+        found(level, k) = 0;
+      }
+    }
+  });
+  return found;
 }
 
 /// A Metropolis-adjusted Langevin step. Returns the mean acceptance.
@@ -44,20 +88,14 @@ double Relaxation::move() {
 
 double Relaxation::advance() {
   time_ += move() * time_step_;
-  Batch batch{walkers_.points(), {}};
-  for (const double value : walkers_.logarithm()) {
-    batch.log_density.push_back(2 * value);
-  }
-  trainer_->workshop().ranks.together([&] {
-    const Sample sample(trainer_->workshop().part, std::move(batch), trainer_->trial());
-    for (std::size_t level = 0; level < squares_.size(); ++level) {
-      const std::span<double> half = halves_.row(2 * level + 2 * steps_ / length_);
-      for (std::size_t k = 0; k < sample.size(); ++k) {
-        half[k] += sample.residual(level, k);
-        squares_[level] += std::pow(sample.residual(level, k), 2);
-      }
+  const Matrix<double> now = residuals();
+  for (std::size_t level = 0; level < squares_.size(); ++level) {
+    const std::span<double> half = halves_.row(2 * level + 2 * steps_ / length_);
+    for (std::size_t k = 0; k < now.columns(); ++k) {
+      half[k] += now(level, k);
+      squares_[level] += std::pow(now(level, k), 2);
     }
-  });
+  }
   ++steps_;
   return static_cast<double>(count_) *
          (trainer_->workshop().part.field.cost() + trainer_->trial().cost() +

@@ -31,6 +31,8 @@ class Relaxation {
 
  private:
   double move();
+  /// At the walkers, a row a level.
+  [[nodiscard]] Matrix<double> residuals() const;
 
   const Trainer* trainer_;
   std::size_t length_;

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <span>
 
 #include "natural/network.hpp"
 #include "parallel/communicator.hpp"
@@ -21,6 +22,8 @@ struct Batch {
   /// Point k belongs to set (first_set + k · set_stride) mod kSets.
   std::size_t first_set = 0;
   std::size_t set_stride = 0;
+  /// log u of the guide that the walkers followed. Empty if there is none to compare with.
+  AlignedVector<double> guide = {};
 };
 
 /// A source of points that, once weighted, are distributed as u² for a given log u. Collective.
@@ -30,6 +33,9 @@ class Sampler {
 
   enum class Purpose { kTrain, kMeasure };
   [[nodiscard]] virtual Batch draw(const Network& logarithm, Purpose purpose) = 0;
+  /// Takes back this rank's points of the last batch that went where u counts as zero. Not
+  /// collective.
+  virtual void recall(std::span<const std::size_t> /*strays*/) {}
   /// Points that seek out the window's edges and corners, where polynomials stray. They carry no
   /// weight in any mean. There may be none.
   [[nodiscard]] virtual Batch outposts(const Network& logarithm) = 0;

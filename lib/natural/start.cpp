@@ -52,7 +52,7 @@ Network first_network(const std::shared_ptr<const Basis>& basis, const Couplings
   for (const Axis& axis : basis->axes) {
     const Frame& frame = axis.frame();
     const bool cut = frame.ends[0] == End::kCut || frame.ends[1] == End::kCut;
-    const bool peaked = cut || (!frame.walled() && axis.spread() < frame.window.length() / 8);
+    const bool peaked = cut || axis.spread() < frame.window.length() / 8;
     fits.push_back(peaked ? axis.fit_gaussian(count) : std::vector<double>(count));
   }
   for (std::size_t p = 0; p < network.terms().size(); ++p) {

@@ -101,6 +101,12 @@ bool escapes(const Well& well) {
          std::ranges::any_of(well.widths, far);
 }
 
+bool in_pole(const Well& well) {
+  const bool near =
+      std::ranges::all_of(well.centre, [](double x) { return std::abs(x) < kFarthest; });
+  return near && !(well.energy - well.floor < 1e3 * well.kinetic);
+}
+
 /// Whether the best state does as well very far away: along a valley, or in a lattice.
 bool drifts_freely(const Part& part, const std::vector<Well>& wells, Random random) {
   constexpr double kFar = 1e3;
@@ -156,6 +162,12 @@ Survey search_many(const Part& part, Random random) {
   Survey found;
   add_wells(part, scattered_starts(part, static_cast<std::size_t>(starts), random),
             static_cast<std::size_t>(iterations), random, found.wells);
+  if (part.open() && std::ranges::any_of(found.wells, in_pole)) {
+    // A descent that falls into a pole leaves the other coordinates wherever they were.
+    std::erase_if(found.wells, in_pole);
+    found.wells.push_back(round_well(part, random));
+    std::ranges::stable_sort(found.wells, {}, &Well::energy);
+  }
   found.allowed = hull_of(found.wells, 0);
   return found;
 }

@@ -113,8 +113,11 @@ double Tally::advance() {
   const Workshop& workshop = trainer_->workshop();
   Batch batch = sampler_->draw(trainer_->trial().envelope, Sampler::Purpose::kMeasure);
   Matrix<double> sums(sums_.rows(), kSets);
-  workshop.ranks.together(
-      [&] { add(Sample(workshop.part, std::move(batch), trainer_->trial()), sums); });
+  workshop.ranks.together([&] {
+    const Sample sample(workshop.part, std::move(batch), trainer_->trial());
+    sampler_->recall(sample.strays);
+    add(sample, sums);
+  });
   workshop.ranks.sum(sums.storage());
   workshop.ranks.max({&largest_, 1});
   std::ranges::transform(sums_.storage(), sums.storage(), sums_.data(), std::plus());

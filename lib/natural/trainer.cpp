@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "natural/framing.hpp"
+#include "natural/outposts.hpp"
 #include "natural/proposals.hpp"
 #include "natural/records.hpp"
 #include "natural/validation.hpp"
@@ -20,6 +21,10 @@ enum Stream : std::uint64_t { kSampler, kCandidates, kParticles };
 constexpr double kSetback = 30;
 /// With caution 1, a step may change log u anywhere by 1 at this share of the present error.
 constexpr double kRidgeShare = 1e-2;
+/// What it costs to move log u to its ceiling at every outpost, against the present error.
+constexpr double kHoldingCost = 30;
+/// Against the usual size of a residual.
+constexpr double kStrayMargin = 10;
 /// A residual this small against the energy's terms is mostly rounding.
 constexpr double kRoundingResidual = 2e-11;
 /// A round of Sobol points ends after this many draws for each point that it wanted to keep.
@@ -126,7 +131,9 @@ Sample Trainer::assessed(Batch batch) const {
 }
 
 Sample Trainer::draw(Sampler::Purpose purpose) {
-  return assessed(sampler_->draw(trial_.envelope, purpose));
+  Sample sample = assessed(sampler_->draw(trial_.envelope, purpose));
+  sampler_->recall(sample.strays);
+  return sample;
 }
 
 std::size_t Trainer::outpost_count() const {
@@ -137,6 +144,7 @@ std::vector<Sample> Trainer::draw_for_validation(std::vector<Sample>* outposts) 
   std::vector<Sample> samples;
   do {
     samples.push_back(draw(Sampler::Purpose::kMeasure));
+    samples.back().batch.guide.clear();  // A step may take u far from it.
     if (outposts != nullptr && outpost_count() > 0) {
       outposts->push_back(assessed(sampler_->outposts(trial_.envelope)));
     }
@@ -193,14 +201,16 @@ double Trainer::add_batch() {
   const Sample sample = draw(Sampler::Purpose::kTrain);
   round_->moments.add(sample);
   std::array totals{static_cast<double>(sample.size()),
-                    std::reduce(sample.weight.begin(), sample.weight.end())};
+                    std::reduce(sample.weight.begin(), sample.weight.end()),
+                    std::inner_product(sample.weight.begin(), sample.weight.end(),
+                                       sample.envelope.value.begin(), 0.0)};
   workshop_->ranks.sum(totals);
-  const auto [count, mass] = totals;
+  const auto [count, mass, logarithms] = totals;
   double work = (static_cast<double>(sampler_->size()) - count) * sampler_->cost(trial_.envelope);
   if (round_->fit) {
     round_->fit->add(sample, round_->samples, mass / count);
     if (outpost_count() > 0) {
-      restrain_tails(mass);
+      restrain_tails(mass, logarithms / mass);
     }
     work += (count + static_cast<double>(outpost_count())) * plan().fit_cost(plan().parameters());
   } else {
@@ -214,7 +224,7 @@ double Trainer::add_batch() {
 }
 
 /// The outposts together count about as much as the batch, whose weights sum to `mass`.
-void Trainer::restrain_tails(double mass) {
+void Trainer::restrain_tails(double mass, double typical) {
   const Sample outposts = assessed(sampler_->outposts(trial_.envelope));
   const auto count = static_cast<double>(outpost_count());
   const double least = std::sqrt(ledger_.variance) + 1e-14 * energy_scale();
@@ -225,6 +235,15 @@ void Trainer::restrain_tails(double mass) {
   workshop_->ranks.sum({&logarithm, 1});
   const double share = sampler_->covers_window() ? 0.3 : 3;
   round_->fit->restrain(outposts, share * ledger_.variance * mass / count, 5 * std::exp(logarithm));
+  const Basis& basis = trial_.envelope.basis();
+  if (!sampler_->covers_window() && has_unvisited_tails(basis)) {
+    // Far from the state the variance is huge, and in proportion to it no step could be taken.
+    const double variance =
+        std::min(ledger_.variance, static_cast<double>(basis.dimension()) *
+                                       std::pow(basis.least_stiffness(), 2) / 10);
+    round_->fit->hold_down(outposts, ceilings(basis, outposts.batch.points, typical),
+                           kHoldingCost * variance / plan().damping().crossover * mass / count);
+  }
 }
 
 void Trainer::wrap_up() {
@@ -250,9 +269,20 @@ void Trainer::adopt(Trial next, std::vector<Sample>& samples) {
   ledger_.variance = moments.variance();
   ledger_.kinetic = moments.kinetic();
   ledger_.norm = moments.norm(0);
+  if (trial_.role != Role::kPoisson && !sampler_->covers_window() && ledger_.rounds > 0) {
+    const double usual =
+        ledger_.kinetic / std::sqrt(static_cast<double>(trial_.envelope.dimension()));
+    trial_.stray_margin =
+        kStrayMargin * (usual + std::min(std::sqrt(ledger_.variance), ledger_.kinetic));
+  }
   ledger_.poisson_energy =
       trial_.poisson_energy(moments.correction(0) * moments.norm(0), moments.field());
   ledger_.noise = std::sqrt(ledger_.variance / moments.effective_count());
+}
+
+void Trainer::keep_as_fallback(double variance) {
+  ledger_.best_variance = variance;
+  fallback_ = {trial_, sampler_->clone()};
 }
 
 bool Trainer::recover(const Moments& moments) {
@@ -261,8 +291,15 @@ bool Trainer::recover(const Moments& moments) {
       !consistent(trial_.energies[0] + moments.correction(0), moments.bounded_energy(),
                   moments.kinetic() + std::sqrt(moments.variance()));
   const bool collapsed = moments.effective_count() < 0.02 * ledger_.efficiency * moments.count();
-  if (!fallback_ || trial_.role == Role::kExcited ||
-      (!frozen && !collapsed && moments.variance() < kSetback * ledger_.best_variance)) {
+  if (!fallback_ || trial_.role == Role::kExcited) {
+    return false;
+  }
+  // In a false peak the residual may be small, but the energy is far too high.
+  const bool risen = trial_.role == Role::kGround && trial_.energies[0] + moments.correction(0) >
+                                                         fallback_->trial.energies[0] +
+                                                             3 * std::sqrt(ledger_.best_variance) +
+                                                             kRoundingResidual * energy_scale();
+  if (!frozen && !collapsed && !risen && moments.variance() < kSetback * ledger_.best_variance) {
     return false;
   }
   trial_ = fallback_->trial;
@@ -270,7 +307,7 @@ bool Trainer::recover(const Moments& moments) {
   // Other random numbers than last time, by way of a few moves.
   for (double round = ledger_.setbacks; round >= 0; --round) {
     follow();
-    static_cast<void>(sampler_->draw(trial_.envelope, Sampler::Purpose::kTrain));
+    static_cast<void>(draw(Sampler::Purpose::kTrain));
   }
   ledger_.note_setback();
   return true;
@@ -286,6 +323,10 @@ void Trainer::finish_fit() {
   round_->moments.reduce(ranks);
   if (recover(round_->moments)) {
     return;
+  }
+  if (ledger_.growing == 0 && !sampler_->covers_window()) {
+    // A pilot has no checks to go back to, but this round has tried it as well as one.
+    keep_as_fallback(round_->moments.variance());
   }
   round_->fit->reduce(round_->moments, ranks);
   const Damping damping = plan().damping();
@@ -307,6 +348,7 @@ void Trainer::finish_fit() {
     ledger_.variance = std::max(ledger_.variance, before * step->gain);  // From more samples.
   }
   ledger_.fitted_samples = samples;
+  sampler_->recall(fresh.back().strays);
   follow();
   ledger_.note_fit(step ? step->retreats : 3);
   const bool undone =
@@ -356,11 +398,10 @@ void Trainer::finish_check(std::optional<double> allowance) {
     ledger_.excitation = round_->audition->excitation();
   }
   if (ledger_.growing > 0) {
-    const bool improved = !fallback_ || variance < 0.9 * ledger_.best_variance;
+    const bool improved = ledger_.size_before == 0 || variance < 0.9 * ledger_.best_variance;
     ledger_.idle_checks = improved ? 0 : ledger_.idle_checks + 1;
     if (improved) {
-      ledger_.best_variance = variance;
-      fallback_ = {trial_, sampler_->clone()};
+      keep_as_fallback(variance);
     }
     if (!exact()) {
       grow(allowance);

@@ -88,7 +88,8 @@ class Trainer {
   void begin_round();
   /// Returns the work done.
   double add_batch();
-  void restrain_tails(double mass);
+  void restrain_tails(double mass, double typical);
+  void keep_as_fallback(double variance);
   /// Goes back to the best trial if a round shows that a step went wrong unseen.
   bool recover(const Moments& moments);
   void finish_fit();

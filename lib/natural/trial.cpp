@@ -9,6 +9,14 @@
 namespace barron::natural {
 namespace {
 
+/// The most that log u may be, given the guide's. Where the guide's u is tiny it is rough too, so
+/// the headroom grows with the depth.
+struct Cap {
+  explicit Cap(double guide) : slope(guide < 0 ? 0.7 : 1), value(3 + slope * guide) {}
+  double slope;
+  double value;
+};
+
 /// Adds scale · Σ κ_i left_i right_i at each point.
 void add_gradient_products(const Basis& basis, double scale, const Points& left,
                            const Points& right, std::span<double> sums) {
@@ -47,13 +55,10 @@ void evaluate_envelope(const Trial& trial, const Points& points, Jet& jet) {
   Jet tame;
   evaluate_logarithm(*trial.guide, points, Derivatives::kGradient, tame);
   for (std::size_t k = 0; k < points.columns(); ++k) {
-    // Where the guide's u is tiny it is rough too, so the headroom grows with the depth.
-    constexpr double kHeadroom = 3;
-    const double share = tame.value[k] < 0 ? 0.7 : 1;
-    if (jet.value[k] > kHeadroom + share * tame.value[k]) {
-      jet.value[k] = kHeadroom + share * tame.value[k];
+    if (const Cap cap(tame.value[k]); jet.value[k] > cap.value) {
+      jet.value[k] = cap.value;
       for (std::size_t site = 0; site < points.rows(); ++site) {
-        jet.gradient(site, k) = share * tame.gradient(site, k);
+        jet.gradient(site, k) = cap.slope * tame.gradient(site, k);
       }
     }
   }
@@ -75,6 +80,7 @@ Record to_record(const Trial& trial) {
   set_count(record, "wanted", trial.wanted);
   record.set("floor", trial.floor);
   record.set("scale", trial.scale);
+  record.set("stray_margin", trial.stray_margin);
   return record;
 }
 
@@ -87,7 +93,8 @@ Trial trial_from(const Record& record) {
               record.reals("energies"),
               count_in(record, "wanted"),
               record.real("scale"),
-              record.real("floor")};
+              record.real("floor"),
+              record.real("stray_margin")};
   if (record.has("guide")) {
     trial.guide.emplace(trial.envelope.shared_basis(), record.child("guide"));
   }
@@ -121,6 +128,9 @@ void Sample::lower_envelope(double drop) {
     weight[k] = std::min(2 * envelope.value[k] - batch.log_density[k], kLargestLogWeight);
   }
   simd::exp(weight, weight);
+  for (const std::size_t k : strays) {
+    weight[k] = 0;
+  }
 }
 
 void Sample::assess(const Trial& trial) {
@@ -129,11 +139,22 @@ void Sample::assess(const Trial& trial) {
   evaluate_logarithm(trial.envelope, batch.points, Derivatives::kLaplacian, envelope);
   kinetic.assign(size(), 0);
   add_gradient_products(basis, 1, envelope.gradient, envelope.gradient, kinetic);
-  lower_envelope(0);
   local_energy.resize(size());
+  strays.clear();
+  // log u is zero at the highest of many samples, and cannot rise much further.
+  const double summit = 4 + static_cast<double>(basis.dimension()) / 3;
   for (std::size_t k = 0; k < size(); ++k) {
-    local_energy[k] = (poisson ? 0 : field[k]) - envelope.laplacian[k] - kinetic[k];
+    const double curvature = envelope.laplacian[k] + kinetic[k];
+    local_energy[k] = (poisson ? 0 : field[k]) - curvature;
+    const bool steep =
+        std::abs(curvature) > 2 * std::abs(field[k] - trial.energies[0]) + trial.stray_margin;
+    const bool high =
+        !batch.guide.empty() && envelope.value[k] > std::min(Cap(batch.guide[k]).value, summit);
+    if (trial.stray_margin > 0 && (steep || high)) {
+      strays.push_back(k);
+    }
   }
+  lower_envelope(0);
 
   amplitude.reset(trial.energies.size(), size());
   residual.reset(trial.energies.size(), size());

@@ -28,6 +28,9 @@ struct Trial {
   double scale = 1;
   /// For excited states, the ground state's energy: no level lies much below it.
   double floor = 0;
+  /// Among walkers, u counts as zero where |Δu/u| exceeds twice what W allows by this much: there a
+  /// polynomial has left its samples and heads for a false peak. Zero sets no limit.
+  double stray_margin = 0;
   /// In a finished solution, the small network that the walkers followed. Far from all samples the
   /// envelope may rise without reason, and is held near this.
   std::optional<Network> guide = std::nullopt;
@@ -74,6 +77,8 @@ struct Sample {
   Jet envelope;
   /// exp(2f) over the density of the points.
   std::vector<double> weight;
+  /// The points beyond Trial::stray_margin, in order. Their weight is zero.
+  std::vector<std::size_t> strays;
   std::vector<double> local_energy;
   std::vector<double> kinetic;  ///< Σ κ_i (∂_i f)²
   Matrix<double> amplitude;     ///< g_k, a row a level.

@@ -41,7 +41,9 @@ Moments level_and_assess(Trial& trial, std::vector<Sample>& samples, Communicato
   for (Sample& sample : samples) {
     sample.assess(trial);
     for (std::size_t k = 0; k < sample.size(); ++k) {
-      peak = std::max(peak, sample.envelope.value[k]);
+      if (!std::ranges::binary_search(sample.strays, k)) {
+        peak = std::max(peak, sample.envelope.value[k]);
+      }
     }
   }
   ranks.max({&peak, 1});
@@ -99,11 +101,11 @@ bool Validation::strays(const Trial& next, double shift) {
   constexpr double kLargestRise = 3;
   double excess = 0;
   Jet jet;
-  for (std::size_t index = 0; index < outposts_.size(); ++index) {
-    evaluate_logarithm(next.envelope, outposts_[index].batch.points, Derivatives::kGradient, jet);
-    for (std::size_t k = 0; k < outposts_[index].size(); ++k) {
+  for (const Sample& outposts : outposts_) {
+    evaluate_logarithm(next.envelope, outposts.batch.points, Derivatives::kGradient, jet);
+    for (std::size_t k = 0; k < outposts.size(); ++k) {
       // Far down, u may come up by half of its depth.
-      const double old = outposts_[index].envelope.value[k];
+      const double old = outposts.envelope.value[k];
       excess = std::max(excess, jet.value[k] - shift - kLargestRise - std::max(old, old / 2));
     }
   }

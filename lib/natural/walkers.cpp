@@ -15,6 +15,7 @@ Walkers::Walkers(Network guide, double power, Points points, std::size_t first)
 }
 
 double Walkers::move(const Stride& stride, const Random& random, std::uint64_t step) {
+  constexpr double kDivergence = 8;
   const std::size_t padded = points_.stride();
   Points momenta;
   Matrix<double> coins;
@@ -53,7 +54,9 @@ double Walkers::move(const Stride& stride, const Random& random, std::uint64_t s
   double accepted = 0;
   for (std::size_t k = 0; k < points_.columns(); ++k) {
     const double log_chance = gain[k] + 2 * power_ * (arrival.value[k] - jet_.value[k]);
-    const double chance = std::isnan(log_chance) ? 0 : std::exp(std::min(0.0, log_chance));
+    // A diverged trajectory may land in a false peak. Refusing both signs keeps detailed balance.
+    const double chance =
+        std::abs(log_chance) < kDivergence ? std::exp(std::min(0.0, log_chance)) : 0;
     accepted += chance;
     gain[k] = chance - coins(1, k);
   }

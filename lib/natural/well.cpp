@@ -114,6 +114,22 @@ Well scaled(const Part& part, const Points& normals, const Descent& minimum, Wel
   return well;
 }
 
+/// The first minimum along a common scale, so that a narrow well keeps its own state.
+Well best_scaled(const Part& part, const Points& normals, const Descent& minimum, Well well) {
+  constexpr int kMostScalings = 200;
+  well = scaled(part, normals, minimum, well, 1);
+  for (const double factor : {1.5, 1 / 1.5}) {
+    for (int scaling = 0; scaling < kMostScalings; ++scaling) {
+      const Well next = scaled(part, normals, minimum, well, factor);
+      if (!(next.energy < well.energy) && (factor > 1 || std::isfinite(well.energy))) {
+        break;
+      }
+      well = next;
+    }
+  }
+  return well;
+}
+
 /// Where the mean curvature rise/δ² has fallen to a third of its peak, in each coordinate.
 std::vector<double> curvature_radii(const Part& part, const Descent& minimum, const Well& well) {
   constexpr int kOctaves = 10;
@@ -181,27 +197,22 @@ void descend(const Part& part, std::size_t iterations, Descent& descent) {
 }
 
 Well fit_well(const Part& part, const Descent& minimum, bool each_width, Random random) {
-  constexpr int kMostScalings = 200;
   const std::size_t count = part.few() ? 256 : each_width ? 64 : 8;
-  const Points normals = normal_points(part.dimension(), count, random);
-  Well well{minimum.point, minimum.reach, std::vector<double>(part.dimension()), minimum.value};
-  if (each_width) {
-    well.widths = balanced_widths(part, minimum);
-  }
-  // The first minimum along a common scale, so that a narrow well keeps its own state.
-  well = scaled(part, normals, minimum, well, 1);
-  for (const double factor : {1.5, 1 / 1.5}) {
-    for (int scaling = 0; scaling < kMostScalings; ++scaling) {
-      const Well next = scaled(part, normals, minimum, well, factor);
-      if (!(next.energy < well.energy) && (factor > 1 || std::isfinite(well.energy))) {
-        break;
-      }
-      well = next;
-    }
-  }
+  Well well{minimum.point, each_width ? balanced_widths(part, minimum) : minimum.reach,
+            std::vector<double>(part.dimension()), minimum.value};
+  well = best_scaled(part, normal_points(part.dimension(), count, random), minimum, well);
   if (part.few()) {
     well.radii = curvature_radii(part, minimum, well);
   }
+  return well;
+}
+
+Well round_well(const Part& part, Random random) {
+  const std::vector<double> zeros(part.dimension());
+  const Descent origin{zeros, std::vector<double>(part.dimension(), 1), 0};
+  Well well = best_scaled(part, normal_points(part.dimension(), 1024, random), origin,
+                          {zeros, origin.reach, zeros});
+  well.floor = well.energy - 2 * well.kinetic;
   return well;
 }
 

@@ -27,4 +27,7 @@ void descend(const Part& part, std::size_t iterations, Descent& descent);
 [[nodiscard]] Well fit_well(const Part& part, const Descent& minimum, bool each_width,
                             Random random);
 
+/// The best Gaussian at the origin that has one width in all coordinates.
+[[nodiscard]] Well round_well(const Part& part, Random random);
+
 }  // namespace barron::natural

@@ -45,7 +45,7 @@ def step_seconds(arguments: str, ranks: int = 1) -> float:
 
 
 def flow(batch: int) -> Step:
-    """Two batch sizes separate the parts. A step sums about 2(d + 2)m numbers in single precision."""
+    """Two batch sizes separate the parts. A step sums about 2(d + 2)m floats."""
     shape = f"--method flow --dim 8 {DIAGONAL} --coordinates all --particles 1000 --budget 2"
     small, large = (step_seconds(f"{shape} --batch {size}") for size in (64, batch))
     each = (large - small) / (batch - 64)

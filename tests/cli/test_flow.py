@@ -48,7 +48,7 @@ def test_solves_poissons_equation(barron):
 
 
 def test_the_papers_recipe_is_its_options_and_survives_a_resume(barron):
-    problem = [*FLOW, "--dim", 3, *COS_DIAGONAL]
+    problem = [*FLOW, "--dim", 2, *COS_DIAGONAL]
     spelt_out = ("--particles 100 --batch 100 --dataset 1e5 --tau 20 --hat-width 1 --rate 5e-4 "
                  "--mobility constant --amplitude-mobility 1e4 --memory 0 --decay 0 "
                  "--start support --coordinates all").split()

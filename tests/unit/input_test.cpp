@@ -111,8 +111,7 @@ TEST(Options, MistakesAreNamed) {
 TEST(Config, FilesAsPeopleSaveThemGiveTheSameOptions) {
   const std::string clean = "potential = -x1 + x2\ntime-step = 5\njson = true\n";
   for (const std::string& text :
-       Texts{"\xEF\xBB\xBF"
-             "potential = -x1 + x2\r\ntime-step = 5\r\njson = yes",
+       Texts{"\uFEFFpotential = -x1 + x2\r\ntime-step = 5\r\njson = yes",
              "# a run\r[problem]\rPotential=\"-x1 + x2\" # well\r\r; so\r  TIME_STEP\t=\t'5'\rJSON "
              "= True\r",
              "--potential = “-x1 + x2”\n--time-step=\u00A05  # a = b\n--json\n",
@@ -172,9 +171,7 @@ Numbers points_in(const std::string& text, std::size_t dimension = 2) {
 
 TEST(PointFile, OrdinaryFormsGiveTheSamePoints) {
   for (const std::string& text : Texts{
-           "0.25,0.5\n1,0.125\n",
-           "\xEF\xBB\xBF"
-           "x1,x2\r\n0.25,0.5\r\n\r\n,\r\n1,0.125",
+           "0.25,0.5\n1,0.125\n", "\uFEFFx1,x2\r\n0.25,0.5\r\n\r\n,\r\n1,0.125",
            "a;b\r0,25;0,5;\r1;0,125;\r", "# x1 x2\n2.5e-01 5.0e-01\n  1.0e+00\t 1.25D-01  # last\n",
            as_utf16("x\ty\r\n0.25\t0.5\r\n1\t0.125\r\n"),
            "Points of run 3\n\nlabel,X2 (nm),X1 (nm),u\n,nm,nm,\n\"a, b\",0.5,0.25,7\nc,0.125,1,\n",
