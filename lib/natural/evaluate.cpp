@@ -7,6 +7,7 @@
 #include <hwy/foreach_target.h>
 
 #include "natural/layer-inl.hpp"
+#include "natural/radial-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace barron::natural::HWY_NAMESPACE {
@@ -24,6 +25,27 @@ void add_particle(const Network& network, std::size_t index, bool mirrored, cons
   });
   if (laplacian) {
     sums.laplacian += amplitude * neuron.ddh * neuron.squared_gradient();
+  }
+}
+
+void add_radial(const Network& network, std::size_t kind, const Points& points, std::size_t column,
+                Sums& sums, Points& gradient) {
+  const Radial& radial = network.wiring().radials[kind];
+  const double* coefficients = network.parameters.data() + network.first_of_radial(kind);
+  for (std::size_t index = 0; index < radial.distances(); ++index) {
+    const Radius radius(radial, index, network.basis(), points, column);
+    Curve sum = radius.fixed();
+    radius.each_unit(
+        [&](std::size_t k, const Curve& unit) { sum = plus(sum, coefficients[k], unit); });
+    sums.value += sum.value;
+    sums.laplacian += sum.slope * radius.laplacian + sum.curvature * radius.squared_gradient;
+    for (const Leg& leg : radius.legs) {
+      const Vec slope = sum.slope * radius.inverse * radius.along(leg);
+      Vectors(gradient.data(leg.site) + column).add_product(0, slope, all(1));
+      if (leg.paired()) {
+        Vectors(gradient.data(leg.partner) + column).add_product(0, slope, all(-1));
+      }
+    }
   }
 }
 
@@ -57,6 +79,9 @@ void evaluate_tiles(const Network& network, const Points& points, bool laplacian
     for (std::size_t site = 0; site < tile.dimension; ++site) {
       store(tile.pull_back(site, tile.slope), jet.gradient.data(site) + column);
       sums.laplacian += laplacian ? tile.pull_back(site, tile.second) : all(0);
+    }
+    for (std::size_t kind = 0; kind < wiring.radials.size(); ++kind) {
+      add_radial(network, kind, points, column, sums, jet.gradient);
     }
     store(sums.value, jet.value.data() + column);
     store(sums.laplacian, jet.laplacian.data() + column);

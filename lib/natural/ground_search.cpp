@@ -120,7 +120,13 @@ Record GroundSearch::save() const {
 void GroundSearch::start_from(const Trial& earlier) {
   const Part& part = workshop_->part;
   Basis basis = earlier.envelope.basis();
-  bool fits = holds_under(basis.symmetry, terrain_->symmetry, part.dimension());
+  bool fits =
+      holds_under(basis.symmetry, terrain_->symmetry, part.dimension()) &&
+      std::ranges::equal(earlier.envelope.wiring().radials, terrain_->radials,
+                         [](const Radial& old, const Radial& now) {
+                           return std::abs(old.pole - now.pole) <= 1e-6 * std::abs(now.pole) &&
+                                  same_legs(old.legs, now.legs, now.width);
+                         });
   for (std::size_t site = 0; site < part.dimension(); ++site) {
     fits = fits && basis.frame(site).powers == terrain_->powers[site] &&
            part.kinetic[site] == part.kinetic[basis.symmetry.class_of(site, part.dimension())];
@@ -137,7 +143,7 @@ void GroundSearch::start_from(const Trial& earlier) {
 Trainer GroundSearch::fresh_trainer(const std::shared_ptr<const Basis>& basis,
                                     const Network* earlier) {
   Trial trial;
-  trial.envelope = first_network(basis, workshop_->couplings);
+  trial.envelope = first_network(basis, workshop_->couplings, terrain_->radials);
   if (earlier != nullptr) {
     imitate(*earlier, trial.envelope);
     workshop_->ranks.broadcast(trial.envelope.parameters);

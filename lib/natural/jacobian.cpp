@@ -7,6 +7,7 @@
 #include <hwy/foreach_target.h>
 
 #include "natural/layer-inl.hpp"
+#include "natural/radial-inl.hpp"
 
 // Everything follows from  L(fg) = f Lg + g Lf - 2Γ(f, g)  and  Lσ(z) = σ' Lz - σ'' Γ(z, z).
 
@@ -131,6 +132,27 @@ void write_particle(const Network& network, std::size_t index, bool mirrored, co
   });
 }
 
+void write_radial(const Network& network, std::size_t kind, const Points& points,
+                  const Points& drift, std::size_t column, const Blender& blender) {
+  const Radial& radial = network.wiring().radials[kind];
+  const auto push = [&](std::size_t site) {
+    return all(2 * network.basis().kinetic[site]) * load(drift.data(site) + column);
+  };
+  for (std::size_t index = 0; index < radial.distances(); ++index) {
+    const Radius radius(radial, index, network.basis(), points, column);
+    Vec generator = hn::Neg(radius.laplacian);
+    for (const Leg& leg : radius.legs) {
+      generator -= (push(leg.site) - (leg.paired() ? push(leg.partner) : all(0))) *
+                   radius.along(leg) * radius.inverse;
+    }
+    radius.each_unit([&](std::size_t k, const Curve& unit) {
+      blender.write(network.first_of_radial(kind) + k,
+                    {unit.value, unit.slope * generator - unit.curvature * radius.squared_gradient},
+                    index > 0);
+    });
+  }
+}
+
 /// The columns of h T for the gated terms T. Overwrites the tile's Ly and metric.
 void write_gated(const Network& network, const Tile& tile, const Blender& blender) {
   tile.adjoint.clear(tile.inputs);
@@ -179,6 +201,9 @@ void blend_tiles(const Network& network, const Points& points, const Points& dri
       if (tile.basis.symmetry.mirror) {
         write_particle(network, index, true, tile, blender);
       }
+    }
+    for (std::size_t kind = 0; kind < wiring.radials.size(); ++kind) {
+      write_radial(network, kind, points, drift, column, blender);
     }
     if (wiring.gated.size > 0) {
       write_gated(network, tile, blender);

@@ -13,6 +13,8 @@ namespace {
 /// Without a budget, a last measurement gets this share of the work of training.
 constexpr double kMeasuringShare = 0.4;
 constexpr double kLeastMeasuringWork = 2e8;
+/// An observable has noise even in the exact state, so it gets about half a second at least.
+constexpr double kLeastObservingWork = 8e9;
 /// A slice of a measurement: about ten milliseconds.
 constexpr double kSliceWork = 2e8;
 
@@ -20,8 +22,11 @@ constexpr double kSliceWork = 2e8;
 /// operations by a model, so that only a budget makes a run depend on the clock.
 class NaturalMethod final : public Method {
  public:
-  NaturalMethod(std::unique_ptr<Goal> goal, Communicator ranks)
-      : goal_(std::move(goal)), forecast_(goal_->forecast()), pace_(ranks.size()) {}
+  NaturalMethod(std::unique_ptr<Goal> goal, bool observing, Communicator ranks)
+      : goal_(std::move(goal)),
+        least_work_(observing ? kLeastObservingWork : 0),
+        forecast_(goal_->forecast()),
+        pace_(ranks.size()) {}
 
   Next step(const Outlook& outlook) override {
     tallies_.clear();
@@ -66,7 +71,8 @@ class NaturalMethod final : public Method {
                                 slice + std::min(since_ready, measured_work_ / 8);
     const bool no_work = (!last || !outlook.deadline) && measured_work_ >= planned_work_;
     const bool no_hope = forecast_.hopeless || (!last && bias > 0.8 * measurement.tolerance);
-    if (!(measurement.converged || no_time || no_work || no_hope)) {
+    const bool too_short = (measurement.converged || last) && measured_work_ < least_work_;
+    if (!(no_time || no_hope || (!too_short && (measurement.converged || no_work)))) {
       return std::nullopt;
     }
     // The forecast was too hopeful, so the next attempt waits for a better one.
@@ -199,6 +205,7 @@ class NaturalMethod final : public Method {
   }
 
   std::unique_ptr<Goal> goal_;
+  double least_work_;  ///< Of a measurement that ends the run.
   Forecast forecast_;
   Pace pace_;
   Pace measuring_pace_ = pace_;
@@ -227,7 +234,8 @@ std::unique_ptr<Method> make_method(const Problem& problem, const Settings& sett
   }
   const auto make_goal =
       problem.equation == Equation::kPoisson ? make_poisson_goal : make_spectrum_goal;
-  return std::make_unique<NaturalMethod>(make_goal(problem, settings, random, ranks), ranks);
+  return std::make_unique<NaturalMethod>(make_goal(problem, settings, random, ranks),
+                                         !problem.observables.empty(), ranks);
 }
 
 }  // namespace barron::natural

@@ -57,6 +57,14 @@ ParticleShape particles_from(const Record& record, const Basis& basis) {
   return shape;
 }
 
+std::vector<Radial> radials_from(const Record& record, const Basis& basis) {
+  std::vector<Radial> radials;
+  for (const Record* radial : list_in(record, "radials")) {
+    radials.push_back(radial_from(*radial, basis.dimension()));
+  }
+  return radials;
+}
+
 }  // namespace
 
 double Basis::stiffness(const Term& term) const {
@@ -67,8 +75,9 @@ double Basis::stiffness(const Term& term) const {
   return sum;
 }
 
-Wiring::Wiring(const Basis& basis, std::vector<Term> all_terms, ParticleShape particle_shape)
-    : terms(std::move(all_terms)), particles(particle_shape) {
+Wiring::Wiring(const Basis& basis, std::vector<Term> all_terms, ParticleShape particle_shape,
+               std::vector<Radial> all_radials)
+    : terms(std::move(all_terms)), particles(particle_shape), radials(std::move(all_radials)) {
   const std::size_t dimension = basis.dimension();
   if (particles.count > 0) {
     (particles.pooled ? pooled_features : site_features) = particles.features;
@@ -100,16 +109,22 @@ Wiring::Wiring(const Basis& basis, std::vector<Term> all_terms, ParticleShape pa
   cost += static_cast<double>(dimension) *
           feature_cost(std::max(site_features, pooled_features), pooled_features);
   cost += static_cast<double>(particles.count * (12 * particles.inputs(dimension) + 100));
+  for (const Radial& radial : radials) {
+    cost += static_cast<double>(15 * radial.legs.size() + 15 * Radial::kUnits * radial.distances());
+  }
 }
 
 Network::Network(std::shared_ptr<const Basis> basis, std::vector<Term> terms,
-                 ParticleShape particles)
-    : parameters(terms.size() + particles.count * particles.parameters_each(basis->dimension())),
+                 ParticleShape particles, std::vector<Radial> radials)
+    : parameters(terms.size() + particles.count * particles.parameters_each(basis->dimension()) +
+                 radials.size() * Radial::kUnits),
       basis_(std::move(basis)),
-      wiring_(std::make_shared<const Wiring>(*basis_, std::move(terms), particles)) {}
+      wiring_(std::make_shared<const Wiring>(*basis_, std::move(terms), particles,
+                                             std::move(radials))) {}
 
 Network::Network(const std::shared_ptr<const Basis>& basis, const Record& record)
-    : Network(basis, terms_from(record, *basis), particles_from(record, *basis)) {
+    : Network(basis, terms_from(record, *basis), particles_from(record, *basis),
+              radials_from(record, *basis)) {
   require_stored(record.reals("parameters").size() == parameters.size(), "parameters");
   parameters = record.reals("parameters");
   offset = record.real("offset");
@@ -127,6 +142,8 @@ Record Network::to_record() const {
   set_count(record, "particles", wiring_->particles.count);
   set_count(record, "particle_features", wiring_->particles.features);
   record.set_integer("particles_pooled", wiring_->particles.pooled ? 1 : 0);
+  set_list(record, "radials", wiring_->radials,
+           [](const Radial& radial) { return natural::to_record(radial); });
   record.set_reals("parameters", parameters);
   record.set("offset", offset);
   return record;
@@ -156,13 +173,15 @@ Network Network::extended(std::span<const Term> more, ParticleShape particles) c
   for (const auto& entry : coefficients) {
     all.push_back(entry.first);
   }
-  Network larger(basis_, std::move(all), particles);
+  Network larger(basis_, std::move(all), particles, wiring_->radials);
   larger.offset = offset;
   std::ranges::transform(coefficients, larger.parameters.begin(),
                          [](const auto& entry) { return entry.second; });
   for (std::size_t k = 0; k < wiring_->particles.count; ++k) {
     std::ranges::copy(particle(k), larger.particle(k).begin());
   }
+  std::ranges::copy(std::span(parameters).subspan(first_of_radial(0)),
+                    larger.parameters.data() + larger.first_of_radial(0));
   return larger;
 }
 
@@ -174,7 +193,7 @@ Network Network::only(std::span<const std::size_t> kept) const {
     values.push_back(parameters[p]);
   }
   std::ranges::copy(std::span(parameters).subspan(terms().size()), std::back_inserter(values));
-  Network smaller(basis_, std::move(remaining), wiring_->particles);
+  Network smaller(basis_, std::move(remaining), wiring_->particles, wiring_->radials);
   smaller.parameters = std::move(values);
   smaller.offset = offset;
   return smaller;

@@ -8,6 +8,7 @@
 
 #include "io/record.hpp"
 #include "natural/axis.hpp"
+#include "natural/radial.hpp"
 #include "natural/symmetry.hpp"
 #include "natural/term.hpp"
 
@@ -64,10 +65,12 @@ struct Wiring {
     std::size_t size = 0;
   };
 
-  Wiring(const Basis& basis, std::vector<Term> all_terms, ParticleShape particle_shape);
+  Wiring(const Basis& basis, std::vector<Term> all_terms, ParticleShape particle_shape,
+         std::vector<Radial> all_radials);
 
   std::vector<Term> terms;
   ParticleShape particles;
+  std::vector<Radial> radials;
   std::vector<std::uint32_t> inputs;
   std::vector<Run> runs;
   std::vector<std::uint32_t> first_run;  ///< Of each term, then the number of runs.
@@ -80,15 +83,15 @@ struct Wiring {
   double cost = 0;  ///< Rough arithmetic operations a point.
 };
 
-/// The two-layer network  F(x) = offset + Σ θ_p term_p(x) + Σ a tanh(w·y(x) + b), or that with
-/// log cosh(Σ θ_p term_p(x)) in place of the odd terms.
+/// The two-layer network  F(x) = offset + Σ θ_p term_p(x) + Σ a tanh(w·y(x) + b) + radial
+/// units, or that with log cosh(Σ θ_p term_p(x)) in place of the odd terms.
 /// A copy shares the basis and the wiring, and has its own parameters.
 class Network {
  public:
   Network() = default;
   /// With all parameters zero.
   explicit Network(std::shared_ptr<const Basis> basis, std::vector<Term> terms = {},
-                   ParticleShape particles = {});
+                   ParticleShape particles = {}, std::vector<Radial> radials = {});
   Network(const std::shared_ptr<const Basis>& basis, const Record& record);
   /// Without the basis.
   [[nodiscard]] Record to_record() const;
@@ -100,14 +103,18 @@ class Network {
   [[nodiscard]] const std::vector<Term>& terms() const { return wiring_->terms; }
   [[nodiscard]] std::span<const double> particle(std::size_t index) const;
   [[nodiscard]] std::span<double> particle(std::size_t index);
+  /// Where the coefficients of one kind of radial unit start among the parameters.
+  [[nodiscard]] std::size_t first_of_radial(std::size_t kind) const {
+    return parameters.size() - (wiring_->radials.size() - kind) * Radial::kUnits;
+  }
 
   /// The same function, with room for more terms and, in all, `particles`.
   [[nodiscard]] Network extended(std::span<const Term> more, ParticleShape particles) const;
 
-  /// The network of the listed terms, and all the particles.
+  /// The network of the listed terms, and all the other units.
   [[nodiscard]] Network only(std::span<const std::size_t> kept) const;
 
-  /// The terms' coefficients, then each particle's parameters.
+  /// The terms' coefficients, each particle's parameters, then the radial units' coefficients.
   std::vector<double> parameters;
   double offset = 0;
 

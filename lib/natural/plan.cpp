@@ -144,7 +144,7 @@ ParticleShape Plan::particles(double parameters) const {
   if (trial_.role == Role::kExcited) {
     return shape;
   }
-  if (has_wide_term(workshop_.couplings, dimension)) {
+  if (has_wide_term(workshop_.couplings, dimension) && trial_.trained().wiring().radials.empty()) {
     const auto share = static_cast<std::size_t>((pooled ? 0.85 : 0.6) * parameters);
     shape.count = std::max<std::size_t>(pooled ? 10 : 6, share / shape.parameters_each(dimension));
   }

@@ -117,7 +117,7 @@ Measurement combine(const Problem& problem, std::span<const MeasuredPart> parts)
     }
     if (part.ground->frozen()) {
       measurement.unreliable =
-          "the walkers do not follow the state: two estimates of its kinetic energy disagree";
+          "the samples do not follow the state: two estimates of its kinetic energy disagree";
     }
   }
   measurement.variance = variance;

@@ -41,8 +41,9 @@ std::vector<double> continued(const Network& earlier, const Points& points) {
 
 }  // namespace
 
-Network first_network(const std::shared_ptr<const Basis>& basis, const Couplings& couplings) {
-  Network network(basis, first_terms(*basis, couplings));
+Network first_network(const std::shared_ptr<const Basis>& basis, const Couplings& couplings,
+                      const std::vector<Radial>& radials) {
+  Network network(basis, first_terms(*basis, couplings), {}, radials);
   std::size_t count = 0;
   for (const Term& term : network.terms()) {
     count = term.order == 1 ? std::max<std::size_t>(count, term.slots[0].feature + 1) : count;
@@ -83,6 +84,8 @@ void imitate(const Network& earlier, Network& network) {
   map_to_windows(network.basis(), points, log_density);
   const std::vector<double> target = continued(earlier, points);
   const double peak = std::ranges::max(target);
+  std::ranges::copy(std::span(earlier.parameters).subspan(earlier.first_of_radial(0)),
+                    network.parameters.data() + network.first_of_radial(0));
   Jet jet;
   evaluate(network, points, Derivatives::kGradient, jet);
 

@@ -101,10 +101,12 @@ bool escapes(const Well& well) {
          std::ranges::any_of(well.widths, far);
 }
 
+/// Whether a descent ended in a point of infinite depth, and not on an endless slope.
 bool in_pole(const Well& well) {
-  const bool near =
-      std::ranges::all_of(well.centre, [](double x) { return std::abs(x) < kFarthest; });
-  return near && !(well.energy - well.floor < 1e3 * well.kinetic);
+  if (!std::isfinite(well.energy)) {
+    return std::ranges::all_of(well.centre, [](double x) { return std::abs(x) < kFarthest; });
+  }
+  return well.floor < -1e3 * (std::abs(well.energy) + well.kinetic);
 }
 
 /// Whether the best state does as well very far away: along a valley, or in a lattice.
@@ -125,8 +127,8 @@ bool drifts_freely(const Part& part, const std::vector<Well>& wells, Random rand
   for (double& x : moved.point) {
     x += distance;
   }
-  return twins > 3 ||
-         fit_well(part, moved, false, random).energy < here.energy + 1e-3 * best.kinetic;
+  const double far = fit_well(part, moved, false, random).energy;
+  return twins > 3 || far < best.energy || std::abs(far - here.energy) < 1e-3 * best.kinetic;
 }
 
 Survey scan_few(const Part& part, Random random) {

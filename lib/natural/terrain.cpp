@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "natural/distances.hpp"
+
 namespace barron::natural {
 namespace {
 
@@ -49,6 +51,7 @@ double far_value(const Part& part, const Well& well) {
 
 Terrain chart(const Part& part, Survey survey, Random random) {
   Terrain terrain{std::move(survey), {}, {}};
+  terrain.radials = find_distances(part, terrain.survey.wells.front(), random);
   terrain.symmetry = find_symmetry(part, terrain.survey, random);
   terrain.powers.resize(part.dimension());
   for (std::size_t site = 0;

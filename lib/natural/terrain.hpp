@@ -4,6 +4,7 @@
 #include <limits>
 #include <vector>
 
+#include "natural/radial.hpp"
 #include "natural/survey.hpp"
 #include "natural/symmetry.hpp"
 
@@ -16,6 +17,8 @@ struct Terrain {
   /// u ~ distance^power at each coordinate's two walls: 0 unless they are hard, and negative if
   /// W falls so steeply there that the spectrum has no lower bound.
   std::vector<std::array<double, 2>> powers;
+  /// The distances on which W depends.
+  std::vector<Radial> radials = {};
   /// In an open domain, the least W far out along a coordinate: no bound level is higher.
   double threshold = std::numeric_limits<double>::infinity();
 };

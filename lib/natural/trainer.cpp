@@ -236,7 +236,9 @@ void Trainer::restrain_tails(double mass, double typical) {
   const double share = sampler_->covers_window() ? 0.3 : 3;
   round_->fit->restrain(outposts, share * ledger_.variance * mass / count, 5 * std::exp(logarithm));
   const Basis& basis = trial_.envelope.basis();
-  if (!sampler_->covers_window() && has_unvisited_tails(basis)) {
+  // Radial units reach into the window's corners, where even Sobol points are too few.
+  const bool unseen = !sampler_->covers_window() || !trial_.envelope.wiring().radials.empty();
+  if (unseen && has_unvisited_tails(basis)) {
     // Far from the state the variance is huge, and in proportion to it no step could be taken.
     const double variance =
         std::min(ledger_.variance, static_cast<double>(basis.dimension()) *
@@ -285,21 +287,28 @@ void Trainer::keep_as_fallback(double variance) {
   fallback_ = {trial_, sampler_->clone()};
 }
 
-bool Trainer::recover(const Moments& moments) {
-  const bool frozen =
-      trial_.role == Role::kGround &&
-      !consistent(trial_.energies[0] + moments.correction(0), moments.bounded_energy(),
-                  moments.kinetic() + std::sqrt(moments.variance()));
-  const bool collapsed = moments.effective_count() < 0.02 * ledger_.efficiency * moments.count();
+bool Trainer::went_wrong(const Moments& moments) const {
   if (!fallback_ || trial_.role == Role::kExcited) {
     return false;
   }
-  // In a false peak the residual may be small, but the energy is far too high.
-  const bool risen = trial_.role == Role::kGround && trial_.energies[0] + moments.correction(0) >
-                                                         fallback_->trial.energies[0] +
-                                                             3 * std::sqrt(ledger_.best_variance) +
-                                                             kRoundingResidual * energy_scale();
-  if (!frozen && !collapsed && !risen && moments.variance() < kSetback * ledger_.best_variance) {
+  const bool ground = trial_.role == Role::kGround;
+  const double energy = trial_.energies[0] + moments.correction(0);
+  // In a false peak the residual may be small, but one of the energies is far too high.
+  const bool risen = ground && std::max(energy, moments.bounded_energy() - moments.kinetic() / 3) >
+                                   fallback_->trial.energies[0] +
+                                       3 * std::sqrt(ledger_.best_variance) +
+                                       kRoundingResidual * energy_scale();
+  if (ledger_.size_before == 0 && sampler_->covers_window()) {
+    return risen;  // All else also happens when a pilot finds a narrow well.
+  }
+  const bool frozen = ground && !consistent(energy, moments.bounded_energy(),
+                                            moments.kinetic() + std::sqrt(moments.variance()));
+  const bool collapsed = moments.effective_count() < 0.02 * ledger_.efficiency * moments.count();
+  return risen || frozen || collapsed || !(moments.variance() < kSetback * ledger_.best_variance);
+}
+
+bool Trainer::recover(const Moments& moments) {
+  if (!went_wrong(moments)) {
     return false;
   }
   trial_ = fallback_->trial;
@@ -315,7 +324,7 @@ bool Trainer::recover(const Moments& moments) {
 
 bool Trainer::consistent(double energy, double bounded_energy, double scale) const {
   const double least = trial_.trained().basis().least_stiffness();
-  return sampler_->covers_window() || std::abs(energy - bounded_energy) < 0.7 * (scale + least);
+  return std::abs(energy - bounded_energy) < 0.7 * (scale + least);
 }
 
 void Trainer::finish_fit() {
@@ -324,7 +333,8 @@ void Trainer::finish_fit() {
   if (recover(round_->moments)) {
     return;
   }
-  if (ledger_.growing == 0 && !sampler_->covers_window()) {
+  if (ledger_.growing == 0 && trial_.role == Role::kGround &&
+      (!fallback_ || round_->moments.variance() < ledger_.best_variance)) {
     // A pilot has no checks to go back to, but this round has tried it as well as one.
     keep_as_fallback(round_->moments.variance());
   }

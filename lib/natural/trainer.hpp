@@ -90,6 +90,7 @@ class Trainer {
   double add_batch();
   void restrain_tails(double mass, double typical);
   void keep_as_fallback(double variance);
+  [[nodiscard]] bool went_wrong(const Moments& moments) const;
   /// Goes back to the best trial if a round shows that a step went wrong unseen.
   bool recover(const Moments& moments);
   void finish_fit();

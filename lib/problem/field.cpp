@@ -186,6 +186,19 @@ Field Field::restricted(std::span<const std::size_t> coordinates) const {
   return Field(std::move(fewer));
 }
 
+std::vector<Field> Field::terms_on(std::span<const std::size_t> coordinates) const {
+  const Field fewer = restricted(coordinates);
+  std::vector<Field> found;
+  for (const auto& [name, whole] : fewer.terms_->parts) {
+    for (const auto& part : whole->widest_terms().value_or(std::vector{whole})) {
+      Field term(coordinates.size(), name, 0, part);
+      // A sum over pairs is whole, but on more than two coordinates it is no single term.
+      if (coordinates.size() == 2 || !term.couplings().all_pairs) found.push_back(std::move(term));
+    }
+  }
+  return found;
+}
+
 double Field::cost() const {
   double total = 1;
   for (const auto& named : terms_->parts) total += named.part->cost();

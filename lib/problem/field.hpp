@@ -51,6 +51,8 @@ class Field {
   /// The terms that involve only `coordinates` (sorted), without the constant, as a field of those
   /// coordinates alone. Its cost is that of those terms, and messages keep the user's names.
   [[nodiscard]] Field restricted(std::span<const std::size_t> coordinates) const;
+  /// Each term that involves all of `coordinates` (sorted) and no other, as a field of those.
+  [[nodiscard]] std::vector<Field> terms_on(std::span<const std::size_t> coordinates) const;
   /// Rough arithmetic operations a point, from the formula alone: for planning without a clock.
   [[nodiscard]] double cost() const;
 

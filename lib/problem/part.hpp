@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -24,6 +25,11 @@ class FieldPart {
   /// As Field::restricted(), for some but not all coordinates. Null if no term is left.
   [[nodiscard]] virtual std::shared_ptr<const FieldPart> restricted(
       std::span<const std::size_t> coordinates) const = 0;
+  /// Its terms apart, if it is a sum that can be opened: only those in all of its coordinates.
+  [[nodiscard]] virtual std::optional<std::vector<std::shared_ptr<const FieldPart>>> widest_terms()
+      const {
+    return std::nullopt;
+  }
   [[nodiscard]] virtual double cost() const = 0;
 };
 

@@ -67,6 +67,16 @@ class TermSum : public FieldPart {
     return std::make_shared<TermSum>(shared_, std::move(kept), std::move(rows));
   }
 
+  [[nodiscard]] std::optional<std::vector<std::shared_ptr<const FieldPart>>> widest_terms()
+      const override {
+    std::vector<std::shared_ptr<const FieldPart>> found;
+    for (const SupportedTerm& term : terms_) {
+      if (term.support->size() != rows_.size()) continue;
+      found.push_back(std::make_shared<TermSum>(shared_, std::vector{term}, rows_));
+    }
+    return found;
+  }
+
   [[nodiscard]] double cost() const override { return program_.cost(); }
 
  private:

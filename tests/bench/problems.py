@@ -119,6 +119,17 @@ def turned(rng: random.Random) -> Known:
     return Known([*common, "--potential", joined], known.levels, known.uncertainty)
 
 
+def trapped_pair(rng: random.Random) -> Known:
+    """Two particles in a spherical trap. Their distance has an equation of its own."""
+    force = rng.choice(["1/R", "exp(-R)/R", "exp(-2*R^2)", "-exp(-R^2)", "1/sqrt(0.1+R^2)"])
+    force = f"{rng.uniform(0.5, 4):.2f}*({force})"
+    known = by_reference(["--boundary", "dirichlet", "--box", "0:12", "--potential",
+                          "x1^2/4+" + force.replace("R", "x1")], 1e-9)
+    return Known(["--dim", "6", "--boundary", "open", "--kinetic", "0.5", "--site", "x^2/2",
+                  "--define", "R=hypot(x1-x4,x2-x5,x3-x6)", "--potential", force],
+                 [known.levels[0] + 1.5], known.uncertainty)
+
+
 def normal_modes(rng: random.Random) -> Known:
     """A chain of unequal oscillators."""
     dim = rng.choice([10, 30, 60])
@@ -132,4 +143,4 @@ def normal_modes(rng: random.Random) -> Known:
 
 
 FAMILIES = [boxed, boxed, open_well, two_wells, rough, groups, manufactured, manufactured, turned,
-            normal_modes]
+            trapped_pair, normal_modes]

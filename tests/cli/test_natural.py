@@ -116,6 +116,41 @@ def test_a_deep_double_well_stays_symmetric(barron):
     expect_observable(result, "right", 0.5, 0.01)
 
 
+ELECTRONS = ["--define", "r12=hypot(x1-x4,x2-x5,x3-x6)"]
+HELIUM = ["--potential", "1/r12-2/hypot(x1,x2,x3)-2/hypot(x4,x5,x6)"]
+
+
+@pytest.mark.parametrize("problem, level, within", [
+    (["--potential", "-1/sqrt((x1-pi)^2+(x2+2)^2)"], -2, 1e-6),
+    (["--potential", "-1/hypot(x1-1,x2,x3)-1/hypot(x1+1,x2,x3)"], -1.1026342145, 2e-3),  # H₂⁺
+    ([*ELECTRONS, "--dim", 6, "--site", "x^2/8", "--potential", "1/r12"], 2, 1e-5),  # Hooke's atom
+    (["--dim", 4, "--site", "x^2/2", "--potential", "1/hypot(x1-x2,x3-x4)"], 3, 1e-5),  # Taut, 1994
+    ([*ELECTRONS, *HELIUM], -2.903724377, 1e-2),
+])
+def test_coulomb_poles(barron, problem, level, within):
+    result = converge(barron, *OPEN, "--kinetic", 0.5, *problem, tolerance=within)
+    expect_levels(result, [level], within)
+
+
+def test_particles_with_a_short_range_force_agree_with_the_mesh(barron, barron_reference):
+    problem = [*OPEN, "--dim", 2, "--site", "x^2", "--pair", "1/sqrt(0.04+(x-y)^2)"]
+    level = barron_reference.json(*problem, "--tolerance", 1e-7)["energy"]
+    expect_levels(converge(barron, *problem, tolerance=1e-5), [level], 1e-5, 1e-6)
+
+
+@pytest.mark.parametrize("problem", [
+    [*OPEN, "--site", "(x^2-2)^2", "--bond", "0.6*(x-y)^2"],
+    [*OPEN, "--site", "0.2*x^2", "--pair", "2*x^2*y^2"],
+    ["--box", "-6:6", "--site", "x^2", "--pair", "exp(-(x-y)^2)"],
+])
+def test_walkers_stay_out_of_false_peaks_in_the_tails(barron, problem):
+    runs = [barron.json("ground", "--dim", 4, *problem, "--steps", 150, "--seed", seed)
+            for seed in range(4)]
+    assert max(run["accuracy"] for run in runs) < 5e-3
+    assert max(run["energy"] - run["accuracy"] for run in runs) < min(
+        run["energy"] + run["accuracy"] for run in runs)
+
+
 def test_observables_of_coupled_oscillators(barron):
     result = converge(barron, *OPEN, "--dim", 4, "--site", "x^2", "--pair", "2*(x-y)^2",
                       "--observe", "square=x1^2", tolerance=1e-3)

@@ -34,6 +34,7 @@ struct Design {
   Frame frame;
   std::vector<bool Symmetry::*> symmetries;
   ParticleShape particles;
+  std::vector<Radial> radials = {};
 };
 
 std::vector<Design> designs() {
@@ -44,7 +45,11 @@ std::vector<Design> designs() {
   const auto reversal = &Symmetry::reversal;
   const auto permutations = &Symmetry::permutations;
   const auto two_images = &Symmetry::two_images;
+  const Radial soft{1, {{0, 1}, {1, 4}, {2, 3}}, 1.5};
+  const Radial nucleus{3, {{0, 0, 0.3}, {1, 1, -0.2}, {2, 2, 1}}, 4, -2};
+  const Radial repulsion{2, {{0, 2}, {1, 3}}, 4, 1};
   return {
+      {"Radial", Kind::kLocal, cut, {}, {1, 2, false}, {soft, nucleus, repulsion}},
       {"Local", Kind::kLocal, flat, {}, {}},
       {"Reversed", Kind::kLocal, cut, {reversal}, {}},
       {"Shared", Kind::kShared, flat, {&Symmetry::translations}, {}},
@@ -81,7 +86,8 @@ class NaturalKernel : public testing::TestWithParam<Design> {
  protected:
   NaturalKernel() {
     const auto basis = random_basis();
-    network = Network(basis, random_terms(basis->symmetry), GetParam().particles);
+    network =
+        Network(basis, random_terms(basis->symmetry), GetParam().particles, GetParam().radials);
     for (double& parameter : network.parameters) parameter = draw(-0.3, 0.3);
     network.offset = 0.7;
     parameters.assign(network.parameters.begin(), network.parameters.end());

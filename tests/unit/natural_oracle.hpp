@@ -59,10 +59,37 @@ inline std::set<Term> orbit(const Term& term, const Symmetry& symmetry, std::siz
   return found;
 }
 
+inline Real radial_units(const Radial& radial, std::span<const double> kinetic,
+                         std::span<const Real> coefficients, const Point& x) {
+  Real sum = 0;
+  for (std::size_t first = 0; first < radial.legs.size(); first += radial.components) {
+    Real distance = 0;
+    Real mean_kinetic = 0;
+    for (const Leg& leg : std::span(radial.legs).subspan(first, radial.components)) {
+      distance = std::hypot(distance, x[leg.site] - (leg.paired() ? x[leg.partner] : leg.centre));
+      mean_kinetic += (kinetic[leg.site] + (leg.paired() ? kinetic[leg.partner] : 0)) /
+                      static_cast<Real>(radial.components);
+    }
+    const Real q = radial.cusp() ? distance + radial.width : std::hypot(distance, radial.width);
+    const Real t = 2 * radial.width / q - 1;
+    sum += coefficients[0] * (q / radial.width + (radial.cusp() ? t / 2 : 0));
+    for (std::size_t k = 1; k < Radial::kUnits; ++k) {
+      const auto degree = static_cast<Real>(radial.cusp() ? k + 1 : k);
+      sum += coefficients[k] *
+             (std::cos(degree * std::acos(t)) - (radial.cusp() ? degree * degree * t : 0));
+    }
+    if (radial.cusp()) {
+      const Real slope = radial.pole / static_cast<Real>(radial.components - 1) / mean_kinetic;
+      sum -= slope * radial.width / 2 * t;
+    }
+  }
+  return sum;
+}
+
 /// A network at one point.
 class Plain {
  public:
-  Plain(const Network& network, const Point& x) : network_(network), dimension_(x.size()) {
+  Plain(const Network& network, const Point& x) : network_(network), x_(x), dimension_(x.size()) {
     for (std::size_t k = 0; k < network.basis().features(); ++k) {
       pooled_.push_back(0);
       for (std::size_t i = 0; i < dimension_; ++i) {
@@ -77,9 +104,13 @@ class Plain {
     Real sum = network_.offset + layer(parameters, false);
     sum += std::log(std::cosh(layer(parameters, true)));
     const std::size_t each = network_.wiring().particles.parameters_each(dimension_);
-    for (std::size_t first = terms_.size(); first < parameters.size(); first += each) {
+    for (std::size_t first = terms_.size(); first < network_.first_of_radial(0); first += each) {
       const auto own = std::span(parameters).subspan(first, each);
       sum += particle(own, 1) + (network_.basis().symmetry.mirror ? particle(own, -1) : 0);
+    }
+    for (std::size_t kind = 0; kind < network_.wiring().radials.size(); ++kind) {
+      sum += radial_units(network_.wiring().radials[kind], network_.basis().kinetic,
+                          std::span(parameters).subspan(network_.first_of_radial(kind)), x_);
     }
     return sum;
   }
@@ -127,6 +158,7 @@ class Plain {
   }
 
   const Network& network_;
+  Point x_;
   std::size_t dimension_;
   Point inputs_;
   Point pooled_;
