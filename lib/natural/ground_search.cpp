@@ -41,6 +41,20 @@ bool credible(const Trainer& trainer, std::span<const Well> wells) {
       wells, [&](const Well& well) { return energy(trainer) < well.energy + 2 * well.kinetic; });
 }
 
+/// Roughly what a state in one of two mirror wells would gain by sharing both.
+double tunnelling(const Trainer& trainer, const Symmetry& symmetry) {
+  const Network& envelope = trainer.trial().envelope;
+  std::vector<double> core;
+  std::vector<double> barrier;
+  for (std::size_t site = 0; site < envelope.dimension(); ++site) {
+    core.push_back(envelope.basis().axis(site).mean());
+    barrier.push_back(symmetry.mirrored(site) ? symmetry.centres[site] : core.back());
+  }
+  const Part& part = trainer.workshop().part;
+  const double fall = logarithm_at(part, envelope, core) - logarithm_at(part, envelope, barrier);
+  return trainer.ledger().kinetic * std::exp(-std::max(0.0, fall));
+}
+
 /// Whether two bases were fitted to much the same marginals.
 bool alike(const Basis& left, const Basis& right) {
   for (std::size_t site = 0; site < left.dimension(); ++site) {
@@ -304,6 +318,9 @@ double GroundSearch::doubt() const {
   // Walkers can settle in a false basin, where all else looks well.
   if (!workshop_->part.few() && !credible(best(), wells)) {
     lowest = std::min(lowest, wells.front().floor);
+  }
+  if (!workshop_->part.few() && breaks_symmetry()) {
+    lowest = std::min(lowest, energy(best()) - tunnelling(best(), terrain_->symmetry));
   }
   return energy(best()) - lowest;
 }

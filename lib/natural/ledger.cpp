@@ -67,7 +67,8 @@ void Ledger::note_setback() {
   variance = best_variance *= 1.5;  // The best may have been luck.
   caution *= 10;
   oversampling = std::min(1.3 * oversampling, kMostOversampling);
-  check_is_next = 1;
+  constexpr double kPilotSetbacks = 3;
+  check_is_next = growing > 0 || setbacks > kPilotSetbacks ? 1 : 0;
 }
 
 bool Ledger::stalled() const {

@@ -39,6 +39,16 @@ std::vector<double> continued(const Network& earlier, const Points& points) {
   return values;
 }
 
+/// ⟨|x - mean|⟩ under the marginal.
+double mean_distance(const Axis& axis) {
+  double sum = 0;
+  for (std::size_t cell = 0; cell < kCells; ++cell) {
+    const double x = axis.frame().from_unit((2 * static_cast<double>(cell) + 1) / kCells - 1);
+    sum += axis.masses()[cell] * std::abs(x - axis.mean());
+  }
+  return sum;
+}
+
 }  // namespace
 
 Network first_network(const std::shared_ptr<const Basis>& basis, const Couplings& couplings,
@@ -54,7 +64,19 @@ Network first_network(const std::shared_ptr<const Basis>& basis, const Couplings
     const Frame& frame = axis.frame();
     const bool cut = frame.ends[0] == End::kCut || frame.ends[1] == End::kCut;
     const bool peaked = cut || axis.spread() < frame.window.length() / 8;
-    fits.push_back(peaked ? axis.fit_gaussian(count) : std::vector<double>(count));
+    std::vector<double>& fit =
+        fits.emplace_back(peaked ? axis.fit_gaussian(count) : std::vector<double>(count));
+    // At Z = 0 the gate has no gradient, so Z starts as the coordinates' standardised sum.
+    if (basis->symmetry.two_images) {
+      fit[0] = 0.7 / std::sqrt(static_cast<double>(basis->dimension()));
+    }
+    if (basis->symmetry.two_images && cut && basis->dimension() > kFewCoordinates) {
+      // Two Gaussians at ±m of variance v: log u = -x²/4v + log cosh(m x/2v).
+      const double offset = mean_distance(axis) / axis.spread();
+      const double variance = std::max(1 - offset * offset, 1e-3);
+      std::ranges::transform(fit, fit.begin(), [&](double c) { return c / variance; });
+      fit[0] = offset / variance / 2;
+    }
   }
   for (std::size_t p = 0; p < network.terms().size(); ++p) {
     const Term& term = network.terms()[p];
@@ -65,10 +87,9 @@ Network first_network(const std::shared_ptr<const Basis>& basis, const Couplings
       network.parameters[p] =
           pooling * fits[basis->symmetry.class_of(factor.site, dimension)][factor.feature];
     }
-    // At Z = 0 the gate has no gradient, so Z starts as the coordinates' standardised sum.
-    if (term.order == 1 && term.slots[0].feature == 0 && basis->symmetry.two_images) {
-      const bool few = dimension <= kFewCoordinates;
-      network.parameters[p] = few ? (gate_set ? 0 : 2) : 0.7 * pooling / std::sqrt(dimension);
+    if (term.order == 1 && term.slots[0].feature == 0 && basis->symmetry.two_images &&
+        dimension <= kFewCoordinates) {
+      network.parameters[p] = gate_set ? 0 : 2;
       gate_set = true;
     }
   }
