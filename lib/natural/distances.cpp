@@ -15,7 +15,7 @@ using Sites = std::vector<std::size_t>;
 using Legs = std::vector<Leg>;
 
 /// Beyond these the units would cost more than they save.
-constexpr std::size_t kMostSupports = 600;
+constexpr std::size_t kMostSupports = 5000;
 constexpr std::size_t kMostKinds = 24;
 constexpr std::size_t kWidestSupport = 64;
 constexpr std::size_t kTestPoints = 12;
@@ -66,9 +66,12 @@ bool depends_on_distance(const Field& term, const Legs& legs, const Points& poin
       lengths[k] = std::hypot(lengths[k], points(leg.site, k) - other);
     }
   }
-  return std::ranges::equal(
-      values_at(term, points), along_first_leg(term, legs, lengths),
-      [](double a, double b) { return std::abs(a - b) <= 1e-6 * std::abs(a); });
+  const std::vector<double> values = values_at(term, points);
+  const double slack =
+      1e-7 * std::abs(std::ranges::max(values, {}, [](double v) { return std::abs(v); }));
+  return std::isfinite(slack) &&
+         std::ranges::equal(values, along_first_leg(term, legs, lengths),
+                            [&](double a, double b) { return std::abs(a - b) <= slack; });
 }
 
 /// The legs from the point nearest to all the lines along the term's gradients.

@@ -166,8 +166,9 @@ std::string ExcitedSearch::failure() const {
   }
   const double spacing = trial.energies.back() - trial.energies[trial.wanted - 1];
   const bool spent = restarts_ >= kMostRestarts || !enclosed(trial);
-  const bool squeezed =
-      trainer_.ledger().truncation > 1e-2 * std::min(highest, spacing) + 1e-9 * highest;
+  // An enclosure that is too small has levels of its own, which lie close together.
+  const double scale = enclosed(trial) ? std::min(highest, spacing) : 10 * highest;
+  const bool squeezed = trainer_.ledger().truncation > 1e-2 * scale + 1e-9 * highest;
   if (trial.energies[trial.wanted - 1] >= terrain_->threshold ||
       (trainer_.workshop().part.open() && spent && squeezed)) {
     return "fewer bound states were found than --states asks for";

@@ -178,6 +178,9 @@ double GroundSearch::step(std::optional<double> allowance) {
     reframe(contender, *outcome.marginals);
     drop_beaten();
     try_next_well();
+  } else if (contender.trainer.beyond_repair() && contender.framings < kMostFramings) {
+    contender = {fresh_trainer(contender.trainer.trial().envelope.shared_basis()),
+                 contender.framings + 1};
   }
   return outcome.work;
 }

@@ -20,6 +20,7 @@ constexpr auto kEntries = std::to_array<std::pair<const char*, double Ledger::*>
     {"best_variance", &Ledger::best_variance},
     {"idle_checks", &Ledger::idle_checks},
     {"setbacks", &Ledger::setbacks},
+    {"falls", &Ledger::falls},
     {"kinetic", &Ledger::kinetic},
     {"norm", &Ledger::norm},
     {"poisson_energy", &Ledger::poisson_energy},

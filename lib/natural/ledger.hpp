@@ -23,6 +23,8 @@ struct Ledger {
   double best_variance = 0;
   double idle_checks = 0;
   double setbacks = 0;
+  /// Rounds in a row whose samples fell into a false peak.
+  double falls = 0;
 
   double kinetic = 0;
   /// For Poisson's equation: ⟨g²⟩, and the energy for each unit of volume.

@@ -86,7 +86,29 @@ Points thrown_out(const Network& logarithm, const Points& walkers, Range share, 
   return points;
 }
 
-std::vector<double> ceilings(const Basis& basis, const Points& points, double typical) {
+void draw_together(const Network& logarithm, Range share, Random random, std::uint64_t step,
+                   Points& points) {
+  const std::vector<Radial>& radials = logarithm.wiring().radials;
+  Matrix<double> coins;
+  random.uniform(step, 3, share, coins);
+  for (std::size_t k = 3 - share.first % 4; !radials.empty() && k < share.count; k += 4) {
+    const auto pick = [&](std::size_t row, std::size_t count) {
+      return static_cast<std::size_t>(coins(row, k) * static_cast<double>(count));
+    };
+    const Radial& radial = radials[pick(0, radials.size())];
+    const std::size_t first = pick(1, radial.distances()) * radial.components;
+    for (const Leg& leg : std::span(radial.legs).subspan(first, radial.components)) {
+      double& x = points(leg.site, k);
+      const double moved =
+          std::lerp(leg.paired() ? points(leg.partner, k) : leg.centre, x, coins(2, k));
+      const auto [low, high] = logarithm.basis().frame(leg.site).window;
+      x = low < moved && moved < high ? moved : x;
+    }
+  }
+}
+
+std::vector<double> ceilings(const Basis& basis, const Sample& outposts, const Typical& typical) {
+  const Points& points = outposts.batch.points;
   std::vector<double> rarest(points.columns(), 1);
   for (std::size_t site = 0; site < basis.dimension(); ++site) {
     const Axis& axis = basis.axis(site);
@@ -97,12 +119,19 @@ std::vector<double> ceilings(const Basis& basis, const Points& points, double ty
       rarest[k] = std::min(rarest[k], axis.masses()[index] / peak);
     }
   }
-  // A Gaussian's log u peaks d/4 above its mean. The ceiling falls twice as fast as the marginal
-  // implies, since a false peak that only reaches the true level still traps walkers.
-  const double top = typical + static_cast<double>(basis.dimension()) / 3;
-  std::ranges::transform(rarest, rarest.begin(),
-                         [&](double share) { return top + std::log(share); });
-  return rarest;
+  const auto dimension = static_cast<double>(basis.dimension());
+  std::vector<double> found;
+  for (std::size_t k = 0; k < points.columns(); ++k) {
+    // A Gaussian's log u peaks d/4 above its mean, but with one coordinate far out the others are
+    // still typical. The ceiling falls twice as fast as the marginal implies, since a false peak
+    // that only reaches the true level still traps walkers.
+    const double room =
+        std::min(dimension / 3, rarest[k] < 1e-3 ? std::sqrt(dimension) / 2 : dimension);
+    const double barrier = std::max(0.0, outposts.field[k] - typical.energy) / typical.kinetic;
+    found.push_back(typical.logarithm + room +
+                    std::min(std::log(rarest[k]), -2 * std::log1p(barrier)));
+  }
+  return found;
 }
 
 }  // namespace barron::natural

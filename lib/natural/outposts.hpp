@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "natural/network.hpp"
+#include "natural/trial.hpp"
 #include "parallel/communicator.hpp"
 #include "stats/random.hpp"
 
@@ -23,9 +23,20 @@ namespace barron::natural {
 [[nodiscard]] Points thrown_out(const Network& logarithm, const Points& walkers, Range share,
                                 Random random, std::uint64_t step);
 
-/// How high log u should be at most, going by each point's rarest coordinate. `typical` is its mean
-/// under u².
-[[nodiscard]] std::vector<double> ceilings(const Basis& basis, const Points& points,
-                                           double typical);
+/// Shortens one of the network's distances at every fourth point, since a repulsive core may be as
+/// unvisited as a tail.
+void draw_together(const Network& logarithm, Range share, Random random, std::uint64_t step,
+                   Points& points);
+
+/// Means under u².
+struct Typical {
+  double logarithm;
+  double energy;
+  double kinetic;
+};
+
+/// How high log u should be at most, going by each point's rarest coordinate and by W.
+[[nodiscard]] std::vector<double> ceilings(const Basis& basis, const Sample& outposts,
+                                           const Typical& typical);
 
 }  // namespace barron::natural

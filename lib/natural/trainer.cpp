@@ -15,7 +15,7 @@ namespace {
 
 using Role = Trial::Role;
 
-enum Stream : std::uint64_t { kSampler, kCandidates, kParticles };
+enum Stream : std::uint64_t { kSampler, kCandidates, kParticles, kOutposts };
 
 /// A check this much worse than the best one means that a step went wrong unseen.
 constexpr double kSetback = 30;
@@ -140,13 +140,21 @@ std::size_t Trainer::outpost_count() const {
   return trial_.role == Role::kGround ? sampler_->outpost_count(trial_.envelope) : 0;
 }
 
+Sample Trainer::draw_outposts() {
+  Batch batch = sampler_->outposts(trial_.envelope);
+  draw_together(trial_.envelope, workshop_->ranks.share(outpost_count()),
+                random_.stream(kOutposts).stream(static_cast<std::uint64_t>(ledger_.rounds)),
+                round_->steps, batch.points);
+  return assessed(std::move(batch));
+}
+
 std::vector<Sample> Trainer::draw_for_validation(std::vector<Sample>* outposts) {
   std::vector<Sample> samples;
   do {
     samples.push_back(draw(Sampler::Purpose::kMeasure));
     samples.back().batch.guide.clear();  // A step may take u far from it.
     if (outposts != nullptr && outpost_count() > 0) {
-      outposts->push_back(assessed(sampler_->outposts(trial_.envelope)));
+      outposts->push_back(draw_outposts());
     }
   } while (samples.size() * sampler_->size() < plan().validation_samples());
   return samples;
@@ -225,7 +233,7 @@ double Trainer::add_batch() {
 
 /// The outposts together count about as much as the batch, whose weights sum to `mass`.
 void Trainer::restrain_tails(double mass, double typical) {
-  const Sample outposts = assessed(sampler_->outposts(trial_.envelope));
+  const Sample outposts = draw_outposts();
   const auto count = static_cast<double>(outpost_count());
   const double least = std::sqrt(ledger_.variance) + 1e-14 * energy_scale();
   double logarithm = 0;
@@ -243,8 +251,11 @@ void Trainer::restrain_tails(double mass, double typical) {
     const double variance =
         std::min(ledger_.variance, static_cast<double>(basis.dimension()) *
                                        std::pow(basis.least_stiffness(), 2) / 10);
-    round_->fit->hold_down(outposts, ceilings(basis, outposts.batch.points, typical),
-                           kHoldingCost * variance / plan().damping().crossover * mass / count);
+    round_->fit->hold_down(
+        outposts,
+        ceilings(basis, outposts,
+                 {typical, trial_.energies[0], ledger_.kinetic + basis.least_stiffness()}),
+        kHoldingCost * variance / plan().damping().crossover * mass / count);
   }
 }
 
@@ -282,33 +293,37 @@ void Trainer::adopt(Trial next, std::vector<Sample>& samples) {
   ledger_.noise = std::sqrt(ledger_.variance / moments.effective_count());
 }
 
-void Trainer::keep_as_fallback(double variance) {
-  ledger_.best_variance = variance;
+void Trainer::keep_as_fallback(const Moments& moments) {
+  ledger_.best_variance = moments.variance();
   fallback_ = {trial_, sampler_->clone()};
+  fallback_->trial.energies[0] += trial_.role == Role::kGround ? moments.correction(0) : 0;
 }
 
-bool Trainer::went_wrong(const Moments& moments) const {
-  if (!fallback_ || trial_.role == Role::kExcited) {
-    return false;
-  }
+bool Trainer::exploring() const {
+  return ledger_.size_before == 0 && sampler_->covers_window();
+}
+
+bool Trainer::fell(const Moments& moments) const {
   const bool ground = trial_.role == Role::kGround;
   const double energy = trial_.energies[0] + moments.correction(0);
   // In a false peak the residual may be small, but one of the energies is far too high.
-  const bool risen = ground && std::max(energy, moments.bounded_energy() - moments.kinetic() / 3) >
-                                   fallback_->trial.energies[0] +
-                                       3 * std::sqrt(ledger_.best_variance) +
-                                       kRoundingResidual * energy_scale();
-  if (ledger_.size_before == 0 && sampler_->covers_window()) {
-    return risen;  // All else also happens when a pilot finds a narrow well.
-  }
+  const double highest = fallback_->trial.energies[0] + 3 * std::sqrt(ledger_.best_variance) +
+                         kRoundingResidual * energy_scale();
+  const bool risen =
+      ground && std::max(energy, moments.bounded_energy() - moments.kinetic() / 3) > highest;
   const bool frozen = ground && !consistent(energy, moments.bounded_energy(),
                                             moments.kinetic() + std::sqrt(moments.variance()));
   const bool collapsed = moments.effective_count() < 0.02 * ledger_.efficiency * moments.count();
-  return risen || frozen || collapsed || !(moments.variance() < kSetback * ledger_.best_variance);
+  return risen || (!exploring() && (frozen || collapsed));
 }
 
 bool Trainer::recover(const Moments& moments) {
-  if (!went_wrong(moments)) {
+  if (!fallback_ || trial_.role == Role::kExcited) {
+    return false;
+  }
+  ledger_.falls = fell(moments) ? ledger_.falls + 1 : 0;
+  if (ledger_.falls == 0 &&
+      (exploring() || moments.variance() < kSetback * ledger_.best_variance)) {
     return false;
   }
   trial_ = fallback_->trial;
@@ -336,7 +351,7 @@ void Trainer::finish_fit() {
   if (ledger_.growing == 0 && trial_.role == Role::kGround &&
       (!fallback_ || round_->moments.variance() < ledger_.best_variance)) {
     // A pilot has no checks to go back to, but this round has tried it as well as one.
-    keep_as_fallback(round_->moments.variance());
+    keep_as_fallback(round_->moments);
   }
   round_->fit->reduce(round_->moments, ranks);
   const Damping damping = plan().damping();
@@ -411,7 +426,7 @@ void Trainer::finish_check(std::optional<double> allowance) {
     const bool improved = ledger_.size_before == 0 || variance < 0.9 * ledger_.best_variance;
     ledger_.idle_checks = improved ? 0 : ledger_.idle_checks + 1;
     if (improved) {
-      keep_as_fallback(variance);
+      keep_as_fallback(moments);
     }
     if (!exact()) {
       grow(allowance);

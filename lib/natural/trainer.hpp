@@ -52,6 +52,8 @@ class Trainer {
   /// Whether only rounding is left in the residual.
   [[nodiscard]] bool exact() const;
   [[nodiscard]] bool exhausted() const;
+  /// Whether even the best trial keeps failing, so that only a new start can help.
+  [[nodiscard]] bool beyond_repair() const { return ledger_.falls > 2; }
   /// Whether a check has followed a growth, or there is nothing to grow for.
   [[nodiscard]] bool proven() const { return ledger_.checks > 1 || exhausted(); }
   /// Arithmetic operations to draw and assess one sample.
@@ -82,6 +84,8 @@ class Trainer {
   [[nodiscard]] Sample assessed(Batch batch) const;
   [[nodiscard]] std::size_t outpost_count() const;
   [[nodiscard]] Sample draw(Sampler::Purpose purpose);
+  /// Within a round.
+  [[nodiscard]] Sample draw_outposts();
   [[nodiscard]] std::vector<Sample> draw_for_validation(std::vector<Sample>* outposts);
   [[nodiscard]] Plan plan() const { return {*workshop_, trial_, ledger_, *sampler_}; }
   void follow();
@@ -89,8 +93,11 @@ class Trainer {
   /// Returns the work done.
   double add_batch();
   void restrain_tails(double mass, double typical);
-  void keep_as_fallback(double variance);
-  [[nodiscard]] bool went_wrong(const Moments& moments) const;
+  void keep_as_fallback(const Moments& moments);
+  /// Whether the trial may still find a narrow well, which upsets weights and variance alike.
+  [[nodiscard]] bool exploring() const;
+  /// Whether the samples are in a false peak of u.
+  [[nodiscard]] bool fell(const Moments& moments) const;
   /// Goes back to the best trial if a round shows that a step went wrong unseen.
   bool recover(const Moments& moments);
   void finish_fit();

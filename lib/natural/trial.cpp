@@ -10,9 +10,13 @@ namespace barron::natural {
 namespace {
 
 /// The most that log u may be, given the guide's. Where the guide's u is tiny it is rough too, so
-/// the headroom grows with the depth.
+/// the headroom grows with the depth below typical samples, which lie some √d under the highest.
 struct Cap {
-  explicit Cap(double guide) : slope(guide < 0 ? 0.7 : 1), value(3 + slope * guide) {}
+  Cap(double guide, std::size_t dimension) {
+    const double depth = -guide - std::sqrt(static_cast<double>(dimension));
+    slope = depth > 0 ? 0.7 : 1;
+    value = guide + 3 + (1 - slope) * depth;
+  }
   double slope;
   double value;
 };
@@ -55,7 +59,7 @@ void evaluate_envelope(const Trial& trial, const Points& points, Jet& jet) {
   Jet tame;
   evaluate_logarithm(*trial.guide, points, Derivatives::kGradient, tame);
   for (std::size_t k = 0; k < points.columns(); ++k) {
-    if (const Cap cap(tame.value[k]); jet.value[k] > cap.value) {
+    if (const Cap cap(tame.value[k], points.rows()); jet.value[k] > cap.value) {
       jet.value[k] = cap.value;
       for (std::size_t site = 0; site < points.rows(); ++site) {
         jet.gradient(site, k) = cap.slope * tame.gradient(site, k);
@@ -142,14 +146,15 @@ void Sample::assess(const Trial& trial) {
   local_energy.resize(size());
   strays.clear();
   // log u is zero at the highest of many samples, and cannot rise much further.
-  const double summit = 4 + static_cast<double>(basis.dimension()) / 3;
+  const double summit = 4 + std::sqrt(static_cast<double>(basis.dimension()));
   for (std::size_t k = 0; k < size(); ++k) {
     const double curvature = envelope.laplacian[k] + kinetic[k];
     local_energy[k] = (poisson ? 0 : field[k]) - curvature;
     const bool steep =
         std::abs(curvature) > 2 * std::abs(field[k] - trial.energies[0]) + trial.stray_margin;
     const bool high =
-        !batch.guide.empty() && envelope.value[k] > std::min(Cap(batch.guide[k]).value, summit);
+        !batch.guide.empty() &&
+        envelope.value[k] > std::min(Cap(batch.guide[k], basis.dimension()).value, summit);
     if (trial.stray_margin > 0 && (steep || high)) {
       strays.push_back(k);
     }

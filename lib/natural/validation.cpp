@@ -141,6 +141,10 @@ std::optional<Validation::Step> Validation::judge(Trial next) {
     harmless =
         harmless && !strays(next, change[0]) &&
         (after.variance() <= 4 * before_.variance() || fall > 0.1 * std::sqrt(before_.variance()));
+  } else if (next.role == Trial::Role::kGround) {
+    // Weights that grow far more unequal than the step's size explains show a false peak.
+    const double expected = std::exp(-8 * std::abs(change[1] - change[0] * change[0]));
+    harmless = harmless && after.effective_count() > 0.2 * expected * before_.effective_count();
   }
   if (!harmless) {
     return std::nullopt;
