@@ -96,7 +96,12 @@ double Plan::round_samples(double parameters) const {
   }
   const double fewest_walkers = costly() ? 1024 : 2048;
   const double fewest = workshop_.part.few() ? 4096 : fewest_walkers;
-  return std::max(share * ledger_.oversampling * parameters,
+  // Every rank repeats the solve, which takes as long as the products of two samples a parameter.
+  // So on many ranks a round grows, until sampling takes four times as long as that.
+  const auto block = static_cast<double>(block_size(trial_, static_cast<std::size_t>(parameters)));
+  const double balanced =
+      8 * workshop_.ranks.size() * block / (1 + 2 * sample_cost() / (parameters * block));
+  return std::max(share * std::max(ledger_.oversampling * parameters, balanced),
                   std::clamp(4 * static_cast<double>(sampler_.size()), 512.0, fewest));
 }
 
