@@ -55,7 +55,7 @@ void evaluate_tiles(const Network& network, const Points& points, bool laplacian
   const Wiring& wiring = network.wiring();
   Tile tile(network);
   for (std::size_t column = 0; column < points.columns(); column += kWidth) {
-    tile.read(points, column);
+    tile.read(points, column, laplacian);
     if (laplacian) {
       tile.pool_metric();
     }

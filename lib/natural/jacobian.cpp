@@ -189,7 +189,7 @@ void blend_tiles(const Network& network, const Points& points, const Points& dri
   Tile tile(network);
   for (std::size_t target = 0; target < range.count; target += kWidth) {
     const std::size_t column = range.first + target;
-    tile.read(points, column);
+    tile.read(points, column, true);
     tile.pool_metric();
     apply_generator(tile, drift, column);
     const Blender blender(blend, column, target, test, trial);
@@ -219,7 +219,7 @@ void correlate_tiles(const Network& network, const Points& points, const double*
   AlignedVector<double> storage(wiring.terms.size() * each * kWidth);
   const Vectors lanes(storage.data());
   for (std::size_t column = 0; column < points.columns(); column += kWidth) {
-    tile.read(points, column);
+    tile.read(points, column, false);
     const double* first_row = weights.data() + column;
     const std::size_t stride = weights.stride();
     for (const Wiring::Layer* layer : {&wiring.direct, &wiring.gated}) {

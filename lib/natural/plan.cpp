@@ -94,15 +94,17 @@ double Plan::round_samples(double parameters) const {
   } else if (particles_.count > 0) {
     share = particles_.pooled ? 1.5 : 0.4;
   }
+  // Ending a round costs several batches, so a round has four, unless the ranks made them large.
   const double fewest_walkers = costly() ? 1024 : 2048;
-  const double fewest = workshop_.part.few() ? 4096 : fewest_walkers;
+  const double enough = workshop_.part.few() ? 4096 : fewest_walkers;
+  const double batches = std::max(512.0, 4 * static_cast<double>(sampler_.size()));
+  const double fewest = workshop_.settings.batch ? batches : std::min(batches, enough);
   // Every rank repeats the solve, which takes as long as the products of two samples a parameter.
   // So on many ranks a round grows, until sampling takes four times as long as that.
   const auto block = static_cast<double>(block_size(trial_, static_cast<std::size_t>(parameters)));
   const double balanced =
       8 * workshop_.ranks.size() * block / (1 + 2 * sample_cost() / (parameters * block));
-  return std::max(share * std::max(ledger_.oversampling * parameters, balanced),
-                  std::clamp(4 * static_cast<double>(sampler_.size()), 512.0, fewest));
+  return std::max(share * std::max(ledger_.oversampling * parameters, balanced), fewest);
 }
 
 std::size_t Plan::validation_samples() const {

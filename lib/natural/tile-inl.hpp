@@ -50,13 +50,14 @@ class Tile {
     primitives_ = metric.from(pooled * pooled);
   }
 
-  /// Takes the points from `column` on. Afterwards `second` holds κφ'' for the site features.
-  void read(const Points& points, std::size_t column) {
+  /// Takes the points from `column` on. With `curvature`, `second` gets κφ'' for the site features.
+  void read(const Points& points, std::size_t column, bool curvature) {
     if (features == 0) {
       return;
     }
     for (std::size_t site = 0; site < dimension; ++site) {
-      read_site(site, load(points.data(site) + column));
+      const Vec x = load(points.data(site) + column);
+      curvature ? read_site<true>(site, x) : read_site<false>(site, x);
     }
     pool(value);
   }
@@ -162,6 +163,7 @@ class Tile {
     }
   }
 
+  template <bool kCurvature>
   void read_site(std::size_t site, Vec x) const {
     const Axis& axis = basis.axis(site);
     const Curve t = unit_coordinate(axis.frame(), x);
@@ -173,12 +175,16 @@ class Tile {
     const auto add = [](const double* coefficients, Vec primitive, Curve& sum) {
       sum.value = hn::MulAdd(all(coefficients[0]), primitive, sum.value);
       sum.slope = hn::MulAdd(all(coefficients[1]), primitive, sum.slope);
-      sum.curvature = hn::MulAdd(all(coefficients[2]), primitive, sum.curvature);
+      if constexpr (kCurvature) {
+        sum.curvature = hn::MulAdd(all(coefficients[2]), primitive, sum.curvature);
+      }
     };
     const auto keep = [&](std::size_t input, const Curve& feature) {
       value.set(input, feature.value);
       slope.set(input, feature.slope * t.slope);
-      second.set(input, hn::MulAdd(feature.curvature, squared, feature.slope * bend));
+      if (kCurvature) {
+        second.set(input, hn::MulAdd(feature.curvature, squared, feature.slope * bend));
+      }
     };
     // Two features at a time give six independent sums.
     for (std::size_t k = 0; k < features; k += 2) {

@@ -15,16 +15,32 @@ Walkers::Walkers(Network guide, double power, Points points, std::size_t first)
 }
 
 double Walkers::move(const Stride& stride, const Random& random, std::uint64_t step) {
+  // A block stays in cache through all its leaps. Few coordinates allow a longer one.
+  const std::size_t length = 136 * (1 + 128 / points_.rows());
+  double accepted = 0;
+  for (std::size_t first = 0; first < points_.columns(); first += length) {
+    accepted +=
+        move_block({first, std::min(length, points_.columns() - first)}, stride, random, step);
+  }
+  return accepted;
+}
+
+double Walkers::move_block(Range block, const Stride& stride, const Random& random,
+                           std::uint64_t step) {
   constexpr double kDivergence = 8;
-  const std::size_t padded = points_.stride();
+  Points trial(points_.rows(), block.count);
+  const std::size_t padded = trial.stride();
+  for (std::size_t site = 0; site < points_.rows(); ++site) {
+    std::copy_n(points_.data(site) + block.first, padded, trial.data(site));
+  }
   Points momenta;
   Matrix<double> coins;
-  random.stream(0).normal(step, points_.rows(), share(), momenta);
-  random.stream(1).uniform(step, 2, share(), coins);
+  const Range own{first_ + block.first, block.count};
+  random.stream(0).normal(step, points_.rows(), own, momenta);
+  random.stream(1).uniform(step, 2, own, coins);
   for (double& jitter : coins.row(0)) {
     jitter = stride.jitter ? 0.5 + jitter : 1;
   }
-  Points trial = points_;
   Jet arrival;
   AlignedVector<double> gain(padded);
   for (std::size_t leap = 0; leap <= stride.leaps; ++leap) {
@@ -34,12 +50,13 @@ double Walkers::move(const Stride& stride, const Random& random, std::uint64_t s
       evaluate_logarithm(guide_, trial, Derivatives::kGradient, arrival);
     }
     for (std::size_t site = 0; site < points_.rows(); ++site) {
-      const LeapRow row{trial.data(site),
-                        momenta.data(site),
-                        (first ? jet_ : arrival).gradient.data(site),
-                        coins.data(0),
-                        padded,
-                        stride.lengths[site]};
+      const LeapRow row{
+          trial.data(site),
+          momenta.data(site),
+          first ? jet_.gradient.data(site) + block.first : arrival.gradient.data(site),
+          coins.data(0),
+          padded,
+          stride.lengths[site]};
       if (first) {
         add_kinetic(row, 1, gain.data());
       }
@@ -52,18 +69,20 @@ double Walkers::move(const Stride& stride, const Random& random, std::uint64_t s
     }
   }
   double accepted = 0;
-  for (std::size_t k = 0; k < points_.columns(); ++k) {
-    const double log_chance = gain[k] + 2 * power_ * (arrival.value[k] - jet_.value[k]);
+  for (std::size_t k = 0; k < block.count; ++k) {
+    const double log_chance =
+        gain[k] + 2 * power_ * (arrival.value[k] - jet_.value[block.first + k]);
     // A diverged trajectory may land in a false peak. Refusing both signs keeps detailed balance.
     const double chance =
         std::abs(log_chance) < kDivergence ? std::exp(std::min(0.0, log_chance)) : 0;
     accepted += chance;
     gain[k] = chance - coins(1, k);
   }
-  copy_chosen(arrival.value.data(), gain.data(), padded, jet_.value.data());
+  copy_chosen(arrival.value.data(), gain.data(), padded, jet_.value.data() + block.first);
   for (std::size_t site = 0; site < points_.rows(); ++site) {
-    copy_chosen(trial.data(site), gain.data(), padded, points_.data(site));
-    copy_chosen(arrival.gradient.data(site), gain.data(), padded, jet_.gradient.data(site));
+    copy_chosen(trial.data(site), gain.data(), padded, points_.data(site) + block.first);
+    copy_chosen(arrival.gradient.data(site), gain.data(), padded,
+                jet_.gradient.data(site) + block.first);
   }
   return accepted;
 }

@@ -41,6 +41,8 @@ class Walkers {
   }
 
  private:
+  double move_block(Range block, const Stride& stride, const Random& random, std::uint64_t step);
+
   Network guide_;
   double power_ = 1;
   Points points_;

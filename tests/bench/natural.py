@@ -97,32 +97,36 @@ def rival(options: argparse.Namespace) -> None:
           (race(case, options) for case in options.cases))
 
 
-def train(problem: str, batch: int, steps: int, ranks: int = 1) -> Result:
-    result = barron(f"ground {problem} --batch {batch} --steps {steps} --tolerance 0", ranks)
-    return result | {"step": 1000 * result["train_seconds"] / result["steps"]}
+Job = tuple[str, int, int, int]  # The problem, batch, steps and ranks.
 
 
-def rank_row(name: str, problem: str, batch: int, steps: int) -> list[str]:
-    one, two = (train(problem, batch, steps, ranks) for ranks in (1, 2))
-    return [name, str(batch), f"{one['step']:.1f}", f"{two['step']:.1f}",
-            f"{one['step'] / two['step']:.2f}", f"{two['megabytes']:.0f}"]
-
-
-def size_row(dimension: int, batch: int, steps: int) -> list[str]:
-    result = train(f"--dim {dimension} {CHAIN}", batch, steps)
-    return [str(dimension), str(batch), f"{result['step']:.2f}", f"{result['megabytes']:.0f}"]
+def fastest(jobs: list[Job], repeats: int) -> dict[Job, Result]:
+    """Each job's fastest run, with `step` in ms. Jobs take turns, as a machine's speed drifts."""
+    runs: dict[Job, list[Result]] = {job: [] for job in jobs}
+    for job in jobs * repeats:
+        problem, batch, steps, ranks = job
+        result = barron(f"ground {problem} --batch {batch} --steps {steps} --tolerance 0", ranks)
+        runs[job].append(result | {"step": 1000 * result["train_seconds"] / result["steps"]})
+    return {job: min(results, key=lambda run: run["step"]) for job, results in runs.items()}
 
 
 def scaling(options: argparse.Namespace) -> None:
     """Time a step and memory, against ranks, dimension and batch."""
-    problems = [("Chain, d = 32", f"--dim 32 {CHAIN}", 4096, 4 * options.steps),
-                ("Pairs, d = 32", CLOUD, 4096, 4 * options.steps),
-                ("Pairs, d = 300", LARGE_CLOUD, 512, options.steps)]
+    problems = {"Chain, d = 32": (f"--dim 32 {CHAIN}", 4096, 4 * options.steps),
+                "Pairs, d = 32": (CLOUD, 4096, 4 * options.steps),
+                "Pairs, d = 300": (LARGE_CLOUD, 512, options.steps)}
+    runs = fastest([(*job, ranks) for job in problems.values() for ranks in (1, 2)],
+                   options.repeats)
     table(["Problem", "Batch", "1 rank, ms a step", "2 ranks, ms a step", "Speed-up", "MB a rank"],
-          (rank_row(*problem) for problem in problems))
+          ([name, str(job[1]), f"{one['step']:.1f}", f"{two['step']:.1f}",
+            f"{one['step'] / two['step']:.2f}", f"{two['megabytes']:.0f}"]
+           for name, job in problems.items() for one, two in [(runs[(*job, 1)], runs[(*job, 2)])]))
+    sizes = [(30, 256), (300, 256), (3000, 256), (30, 2560), (300, 2560)]
+    runs = fastest([(f"--dim {dimension} {CHAIN}", batch, options.steps, 1)
+                    for dimension, batch in sizes], options.repeats)
     table(["Chain's dimension", "Batch", "ms a step", "Peak MB"],
-          (size_row(dimension, batch, options.steps)
-           for dimension, batch in [(30, 256), (300, 256), (3000, 256), (300, 2560)]))
+          ([str(dimension), str(batch), f"{run['step']:.2f}", f"{run['megabytes']:.0f}"]
+           for (dimension, batch), run in zip(sizes, runs.values())))
 
 
 def feature_row(name: str, budget: float) -> list[str]:
@@ -154,6 +158,7 @@ def main() -> None:
     add("--budgets", type=float, nargs="+", default=[0.25, 0.5, 1, 2, 4, 6])
     add("--cases", nargs="+", choices=CASES, default=list(CASES))
     parsers[scaling].add_argument("--steps", type=int, default=10)
+    parsers[scaling].add_argument("--repeats", type=int, default=7)
     parsers[features].add_argument("--budget", type=float, default=4, help="the most for one run")
     options = parser.parse_args()
     options.action(options)
