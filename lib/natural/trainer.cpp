@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "natural/framing.hpp"
-#include "natural/outposts.hpp"
 #include "natural/proposals.hpp"
 #include "natural/records.hpp"
 #include "natural/validation.hpp"
@@ -15,18 +14,8 @@ namespace {
 
 using Role = Trial::Role;
 
-enum Stream : std::uint64_t { kSampler, kCandidates, kParticles, kOutposts };
-
-/// A check this much worse than the best one means that a step went wrong unseen.
-constexpr double kSetback = 30;
 /// With caution 1, a step may change log u anywhere by 1 at this share of the present error.
 constexpr double kRidgeShare = 1e-2;
-/// What it costs to move log u to its ceiling at every outpost, against the present error.
-constexpr double kHoldingCost = 30;
-/// Against the usual size of a residual.
-constexpr double kStrayMargin = 10;
-/// A residual this small against the energy's terms is mostly rounding.
-constexpr double kRoundingResidual = 2e-11;
 /// A round of Sobol points ends after this many draws for each point that it wanted to keep.
 constexpr double kMostThinning = 200;
 
@@ -140,14 +129,6 @@ std::size_t Trainer::outpost_count() const {
   return trial_.role == Role::kGround ? sampler_->outpost_count(trial_.envelope) : 0;
 }
 
-Sample Trainer::draw_outposts() {
-  Batch batch = sampler_->outposts(trial_.envelope);
-  draw_together(trial_.envelope, workshop_->ranks.share(outpost_count()),
-                random_.stream(kOutposts).stream(static_cast<std::uint64_t>(ledger_.rounds)),
-                round_->steps, batch.points);
-  return assessed(std::move(batch));
-}
-
 std::vector<Sample> Trainer::draw_for_validation(std::vector<Sample>* outposts) {
   std::vector<Sample> samples;
   do {
@@ -217,7 +198,7 @@ double Trainer::add_batch() {
   double work = (static_cast<double>(sampler_->size()) - count) * sampler_->cost(trial_.envelope);
   if (round_->fit) {
     round_->fit->add(sample, round_->samples, mass / count);
-    if (outpost_count() > 0) {
+    if (outpost_count() > 0 && mass > 0) {
       restrain_tails(mass, logarithms / mass);
     }
     work += (count + static_cast<double>(outpost_count())) * plan().fit_cost(plan().parameters());
@@ -229,34 +210,6 @@ double Trainer::add_batch() {
   round_->samples += count;
   ++round_->steps;
   return work;
-}
-
-/// The outposts together count about as much as the batch, whose weights sum to `mass`.
-void Trainer::restrain_tails(double mass, double typical) {
-  const Sample outposts = draw_outposts();
-  const auto count = static_cast<double>(outpost_count());
-  const double least = std::sqrt(ledger_.variance) + 1e-14 * energy_scale();
-  double logarithm = 0;
-  for (const double residual : outposts.residual.row(0)) {
-    logarithm += std::log(std::abs(residual) + least) / count;
-  }
-  workshop_->ranks.sum({&logarithm, 1});
-  const double share = sampler_->covers_window() ? 0.3 : 3;
-  round_->fit->restrain(outposts, share * ledger_.variance * mass / count, 5 * std::exp(logarithm));
-  const Basis& basis = trial_.envelope.basis();
-  // Radial units reach into the window's corners, where even Sobol points are too few.
-  const bool unseen = !sampler_->covers_window() || !trial_.envelope.wiring().radials.empty();
-  if (unseen && has_unvisited_tails(basis)) {
-    // Far from the state the variance is huge, and in proportion to it no step could be taken.
-    const double variance =
-        std::min(ledger_.variance, static_cast<double>(basis.dimension()) *
-                                       std::pow(basis.least_stiffness(), 2) / 10);
-    round_->fit->hold_down(
-        outposts,
-        ceilings(basis, outposts,
-                 {typical, trial_.energies[0], ledger_.kinetic + basis.least_stiffness()}),
-        kHoldingCost * variance / plan().damping().crossover * mass / count);
-  }
 }
 
 void Trainer::wrap_up() {
@@ -282,64 +235,10 @@ void Trainer::adopt(Trial next, std::vector<Sample>& samples) {
   ledger_.variance = moments.variance();
   ledger_.kinetic = moments.kinetic();
   ledger_.norm = moments.norm(0);
-  if (trial_.role != Role::kPoisson && !sampler_->covers_window() && ledger_.rounds > 0) {
-    const double usual =
-        ledger_.kinetic / std::sqrt(static_cast<double>(trial_.envelope.dimension()));
-    trial_.stray_margin =
-        kStrayMargin * (usual + std::min(std::sqrt(ledger_.variance), ledger_.kinetic));
-  }
+  set_stray_margin(samples);
   ledger_.poisson_energy =
       trial_.poisson_energy(moments.correction(0) * moments.norm(0), moments.field());
   ledger_.noise = std::sqrt(ledger_.variance / moments.effective_count());
-}
-
-void Trainer::keep_as_fallback(const Moments& moments) {
-  ledger_.best_variance = moments.variance();
-  fallback_ = {trial_, sampler_->clone()};
-  fallback_->trial.energies[0] += trial_.role == Role::kGround ? moments.correction(0) : 0;
-}
-
-bool Trainer::exploring() const {
-  return ledger_.size_before == 0 && sampler_->covers_window();
-}
-
-bool Trainer::fell(const Moments& moments) const {
-  const bool ground = trial_.role == Role::kGround;
-  const double energy = trial_.energies[0] + moments.correction(0);
-  // In a false peak the residual may be small, but one of the energies is far too high.
-  const double highest = fallback_->trial.energies[0] + 3 * std::sqrt(ledger_.best_variance) +
-                         kRoundingResidual * energy_scale();
-  const bool risen =
-      ground && std::max(energy, moments.bounded_energy() - moments.kinetic() / 3) > highest;
-  const bool frozen = ground && !consistent(energy, moments.bounded_energy(),
-                                            moments.kinetic() + std::sqrt(moments.variance()));
-  const bool collapsed = moments.effective_count() < 0.02 * ledger_.efficiency * moments.count();
-  return risen || (!exploring() && (frozen || collapsed));
-}
-
-bool Trainer::recover(const Moments& moments) {
-  if (!fallback_ || trial_.role == Role::kExcited) {
-    return false;
-  }
-  ledger_.falls = fell(moments) ? ledger_.falls + 1 : 0;
-  if (ledger_.falls == 0 &&
-      (exploring() || moments.variance() < kSetback * ledger_.best_variance)) {
-    return false;
-  }
-  trial_ = fallback_->trial;
-  sampler_ = fallback_->sampler->clone();
-  // Other random numbers than last time, by way of a few moves.
-  for (double round = ledger_.setbacks; round >= 0; --round) {
-    follow();
-    static_cast<void>(draw(Sampler::Purpose::kTrain));
-  }
-  ledger_.note_setback();
-  return true;
-}
-
-bool Trainer::consistent(double energy, double bounded_energy, double scale) const {
-  const double least = trial_.trained().basis().least_stiffness();
-  return std::abs(energy - bounded_energy) < 0.7 * (scale + least);
 }
 
 void Trainer::finish_fit() {

@@ -65,6 +65,10 @@ class Trainer {
   [[nodiscard]] bool consistent(double energy, double bounded_energy, double scale) const;
 
  private:
+  enum Stream : std::uint64_t { kSampler, kCandidates, kParticles, kOutposts };
+  /// A residual this small against the energy's terms is mostly rounding.
+  static constexpr double kRoundingResidual = 2e-11;
+
   struct Round {
     std::unique_ptr<Sampler> first_sampler;
     Moments moments;
@@ -93,6 +97,7 @@ class Trainer {
   /// Returns the work done.
   double add_batch();
   void restrain_tails(double mass, double typical);
+  void set_stray_margin(const std::vector<Sample>& samples);
   void keep_as_fallback(const Moments& moments);
   /// Whether the trial may still find a narrow well, which upsets weights and variance alike.
   [[nodiscard]] bool exploring() const;
