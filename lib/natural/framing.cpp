@@ -20,6 +20,13 @@ constexpr double kRoomyBox = 1.6;
 /// A window this many times wider than the state's core, or than a dimple in W, is focused on it.
 constexpr double kFocusRatio = 13;
 
+/// The same for a state with exponential tails, down to 1e-11.
+constexpr double kExponentialReach = 15;
+
+double reach_of(const Part& part, const Well& well, std::size_t site) {
+  return !part.few() && well.radii[site] > 0 ? kExponentialReach : kGaussianReach;
+}
+
 std::size_t feature_count(const Part& part, const Symmetry& symmetry) {
   constexpr std::array<std::size_t, kFewCoordinates> kCounts{Axis::kMostFeatures, 72, 44};
   if (part.few()) {
@@ -131,6 +138,9 @@ std::shared_ptr<const Basis> gaussian_basis(const Part& part, const Terrain& ter
     const bool small = !part.few() && both.length() < kRoomyBox * frame.window.length();
     const Interval range = symmetry.mirrored(site) && !small ? frame.window : both;
     const auto below = [&](double x) {
+      if (!part.few() && frame.focus_width > 0) {
+        return std::tanh((x - range.middle()) / range.length() * 1.8 * kExponentialReach);
+      }
       const double z = (x - range.middle()) / range.length() * 2 * kGaussianReach;
       return cut || confined || (small && !frame.periodic()) ? std::erf(z / std::numbers::sqrt2)
                                                              : x;
@@ -191,11 +201,11 @@ std::shared_ptr<const Basis> frame_all_wells(const Part& part, const Terrain& te
   std::vector<Interval> ranges = terrain.survey.allowed;
   const Well& best = terrain.survey.wells.front();
   for (std::size_t site = 0; site < part.dimension(); ++site) {
-    const double margin = (kGaussianReach - 2) * best.widths[site];
+    const double margin = (reach_of(part, best, site) - 2) * best.widths[site];
     ranges[site] = {ranges[site].low - margin, ranges[site].high + margin};
     for (const Well& well : terrain.survey.wells) {
       ranges[site] = well.floor <= best.energy || &well == &best
-                         ? hull(ranges[site], around(well, site, kGaussianReach))
+                         ? hull(ranges[site], around(well, site, reach_of(part, well, site)))
                          : ranges[site];
     }
   }
@@ -208,7 +218,7 @@ std::shared_ptr<const Basis> frame_well(const Part& part, const Terrain& terrain
   std::vector<Interval> ranges;
   Symmetry symmetry = terrain.symmetry;
   for (std::size_t site = 0; site < part.dimension(); ++site) {
-    ranges.push_back(around(well, site, kGaussianReach));
+    ranges.push_back(around(well, site, reach_of(part, well, site)));
     const double offset =
         well.centre[site] - well.centre[terrain.symmetry.class_of(site, part.dimension())];
     symmetry = std::abs(offset) < well.widths[site] ? symmetry : Symmetry();

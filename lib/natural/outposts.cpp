@@ -110,16 +110,22 @@ void draw_together(const Network& logarithm, Range share, Random random, std::ui
 std::vector<double> ceilings(const Basis& basis, const Sample& outposts, const Typical& typical) {
   const Points& points = outposts.batch.points;
   std::vector<double> rarest(points.columns(), 1);
+  std::vector<double> fall(points.columns());  // Of log u, outwards along that coordinate.
   for (std::size_t site = 0; site < basis.dimension(); ++site) {
     const Axis& axis = basis.axis(site);
     const double peak = std::ranges::max(axis.masses());
     for (std::size_t k = 0; k < points.columns(); ++k) {
       const double cell = (axis.frame().to_unit(points(site, k)) + 1) / 2 * kCells;
       const auto index = static_cast<std::size_t>(std::clamp(cell, 0.0, kCells - 1.0));
-      rarest[k] = std::min(rarest[k], axis.masses()[index] / peak);
+      if (axis.masses()[index] < rarest[k] * peak) {
+        rarest[k] = axis.masses()[index] / peak;
+        fall[k] = std::copysign(axis.spread(), axis.mean() - points(site, k)) *
+                  outposts.envelope.gradient(site, k);
+      }
     }
   }
   const auto dimension = static_cast<double>(basis.dimension());
+  constexpr double kTailRoom = 20;
   std::vector<double> found;
   for (std::size_t k = 0; k < points.columns(); ++k) {
     // A Gaussian's log u peaks d/4 above its mean, but with one coordinate far out the others are
@@ -128,8 +134,11 @@ std::vector<double> ceilings(const Basis& basis, const Sample& outposts, const T
     const double room =
         std::min(dimension / 3, rarest[k] < 1e-3 ? std::sqrt(dimension) / 2 : dimension);
     const double barrier = std::max(0.0, outposts.field[k] - typical.energy) / typical.kinetic;
-    found.push_back(typical.logarithm + room +
-                    std::min(std::log(rarest[k]), -2 * std::log1p(barrier)));
+    const double ceiling =
+        typical.logarithm + room + std::min(std::log(rarest[k]), -2 * std::log1p(barrier));
+    // A tail that is falling may well be longer than the marginal knows.
+    const bool tail = fall[k] > 0.3 && rarest[k] < 1e-2;
+    found.push_back(tail ? std::max(ceiling, outposts.envelope.value[k] + kTailRoom) : ceiling);
   }
   return found;
 }

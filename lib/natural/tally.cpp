@@ -90,20 +90,35 @@ double Tally::relax() {
 double Tally::find_slow_bias() {
   const Trial& trial = trainer_->trial();
   const Workshop& workshop = trainer_->workshop();
-  // Among walkers, the diffusion itself shows wells that disagree.
-  if (trial.role != Role::kGround || !sampler_->covers_window()) {
+  if (trial.role != Role::kGround) {
     return 0;
   }
-  constexpr std::size_t kPoints = 32768;
+  constexpr double kMostPoints = 32768;
+  const bool walkers = !sampler_->covers_window();
+  const double wanted = walkers ? std::min(kMostPoints, relaxation_samples_ / 2) : kMostPoints;
   const std::unique_ptr<Sampler> sampler = sampler_->clone();
-  Marginals marginals(trial);
-  for (std::size_t drawn = 0; drawn < kPoints; drawn += sampler->size()) {
-    Batch batch = sampler->draw(trial.envelope, Sampler::Purpose::kTrain);
-    workshop.ranks.together([&] { marginals.add(Sample(workshop.part, std::move(batch), trial)); });
+  Marginals whole(trial);
+  double drawn = 0;
+  double noisier = 0;
+  for (const double share : {0.5, 1.0}) {
+    Marginals half(trial);
+    do {
+      Batch batch = sampler->draw(trial.envelope, Sampler::Purpose::kTrain);
+      workshop.ranks.together([&] {
+        const Sample sample(workshop.part, std::move(batch), trial);
+        sampler->recall(sample.strays);
+        whole.add(sample);
+        half.add(sample);
+      });
+      drawn += static_cast<double>(sampler->size());
+    } while (drawn < share * wanted);
+    half.reduce(workshop.ranks);
+    noisier += half.slow_bias() / 2;
   }
-  marginals.reduce(workshop.ranks);
-  slow_bias_ = marginals.slow_bias();
-  return kPoints * trainer_->sample_cost();
+  whole.reduce(workshop.ranks);
+  // The walkers' noise adds to this sum of squares, and twice as much in half the samples.
+  slow_bias_ = walkers ? std::max(0.0, 2 * whole.slow_bias() - noisier) : whole.slow_bias();
+  return drawn * trainer_->sample_cost();
 }
 
 double Tally::advance() {

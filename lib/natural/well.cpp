@@ -163,6 +163,26 @@ std::vector<double> curvature_radii(const Part& part, const Descent& minimum, co
   return radii;
 }
 
+/// In many coordinates a radius only marks those along which W levels off, so that u has long
+/// tails.
+std::vector<double> rim_radii(const Part& part, const Descent& minimum, const Well& well) {
+  const auto rise = [&](double widths) {
+    std::vector<double> offsets(part.dimension());
+    add_scaled(widths, well.widths, offsets);
+    return rises(part, minimum, offsets);
+  };
+  const std::vector<double> near = rise(2);
+  const std::vector<double> far = rise(8);
+  const std::vector<double> farther = rise(32);
+  std::vector<double> radii(part.dimension());
+  for (std::size_t site = 0; site < radii.size(); ++site) {
+    const bool room = part.open() || part.domain.box[site].length() > 20 * well.widths[site];
+    radii[site] =
+        room && far[site] < 6 * near[site] && farther[site] < 3 * far[site] ? well.widths[site] : 0;
+  }
+  return radii;
+}
+
 }  // namespace
 
 void descend(const Part& part, std::size_t iterations, Descent& descent) {
@@ -203,6 +223,8 @@ Well fit_well(const Part& part, const Descent& minimum, bool each_width, Random 
   well = best_scaled(part, normal_points(part.dimension(), count, random), minimum, well);
   if (part.few()) {
     well.radii = curvature_radii(part, minimum, well);
+  } else if (each_width) {
+    well.radii = rim_radii(part, minimum, well);
   }
   return well;
 }
@@ -212,6 +234,7 @@ Well round_well(const Part& part, Random random) {
   const Descent origin{zeros, std::vector<double>(part.dimension(), 1), 0};
   Well well = best_scaled(part, normal_points(part.dimension(), 1024, random), origin,
                           {zeros, origin.reach, zeros});
+  well.radii = well.widths;  // A pole's state has long tails.
   well.floor = well.energy - 2 * well.kinetic;
   return well;
 }

@@ -130,6 +130,16 @@ def trapped_pair(rng: random.Random) -> Known:
                  [known.levels[0] + 1.5], known.uncertainty)
 
 
+def long_tails(rng: random.Random) -> Known:
+    """Wells that confine weakly. A coupling too small to matter makes the coordinates one part."""
+    shape = rng.choice(["-sech(x)^2", "-exp(-x^2)", "-1/sqrt(1+x^2)", "sqrt(1+x^2)",
+                        "log(1+x^2)", "3*(1-exp(-x/2))^2"])
+    arguments = ["--dim", str(rng.choice([4, 6, 10])), "--boundary", "open", "--site",
+                 f"{rng.uniform(0.7, 6):.2f}*({shape})"]
+    known = by_reference(arguments, 1e-9)
+    return Known([*arguments, "--bond", "1e-12*tanh(x*y)"], known.levels, known.uncertainty)
+
+
 def normal_modes(rng: random.Random) -> Known:
     """A chain of unequal oscillators."""
     dim = rng.choice([10, 30, 60])
@@ -143,4 +153,4 @@ def normal_modes(rng: random.Random) -> Known:
 
 
 FAMILIES = [boxed, boxed, open_well, two_wells, rough, groups, manufactured, manufactured, turned,
-            trapped_pair, normal_modes]
+            trapped_pair, long_tails, normal_modes]

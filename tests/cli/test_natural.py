@@ -116,6 +116,21 @@ def test_a_deep_double_well_stays_symmetric(barron):
     expect_observable(result, "right", 0.5, 0.01)
 
 
+# Too weak to matter, but it makes the four coordinates one part, which walkers sample.
+JOINED = ["--dim", 4, "--bond", "1e-12*tanh(x*y)"]
+
+
+def test_walkers_reach_long_tails(barron):
+    result = converge(barron, *JOINED, *OPEN, "--site", "-0.75*sech(x)^2", tolerance=1e-5)
+    expect_levels(result, [-1], 1e-5)  # u = √sech x in each coordinate.
+
+
+def test_walkers_cross_a_step(barron):
+    result = barron.json("ground", *JOINED, "--site", "50*(x>0.4)", "--steps", 250)
+    assert result["status"] == "finished"
+    expect_levels(result, [4 * step_level()], 0.2)
+
+
 ELECTRONS = ["--define", "r12=hypot(x1-x4,x2-x5,x3-x6)"]
 HELIUM = ["--potential", "1/r12-2/hypot(x1,x2,x3)-2/hypot(x4,x5,x6)"]
 
