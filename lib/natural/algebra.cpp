@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <limits>
 #include <numeric>
 
@@ -85,11 +86,16 @@ void add_inner_products(const Matrix<double>& left, const Matrix<double>& right,
 
 // LAPACK reads a row-major matrix as its transpose, which spares LAPACKE's copies.
 
-void orthonormalise(Matrix<double> gram, Matrix<double>& vectors) {
-  LAPACKE_dpotrf(LAPACK_COL_MAJOR, 'U', size(gram.rows()), gram.data(), lead(gram));
+void orthonormalise_like(Matrix<double> model, Matrix<double>& vectors) {
+  std::vector<double> reflectors(model.rows());
+  LAPACKE_dgeqrf(LAPACK_COL_MAJOR, size(model.columns()), size(model.rows()), model.data(),
+                 lead(model), reflectors.data());
   cblas_dtrsm(CblasRowMajor, CblasLeft, CblasLower, CblasNoTrans, CblasNonUnit,
-              size(vectors.rows()), size(vectors.columns()), 1, gram.data(), lead(gram),
+              size(vectors.rows()), size(vectors.columns()), 1, model.data(), lead(model),
               vectors.data(), lead(vectors));
+  for (std::size_t row = 0; row < vectors.rows(); ++row) {
+    cblas_dscal(size(vectors.columns()), std::copysign(1.0, model(row, row)), vectors.data(row), 1);
+  }
 }
 
 void orthonormalise(Matrix<double>& vectors) {

@@ -36,8 +36,8 @@ void add_inner_products(const Matrix<double>& left, const Matrix<double>& right,
 void add_inner_products(const Matrix<double>& left, const Matrix<double>& right, Range rows,
                         Matrix<float>& sum);
 
-/// Gram–Schmidt on the rows of `vectors`, whose inner products are `gram`.
-void orthonormalise(Matrix<double> gram, Matrix<double>& vectors);
+/// Combines the rows of `vectors` as Gram–Schmidt would combine those of `model`.
+void orthonormalise_like(Matrix<double> model, Matrix<double>& vectors);
 /// Makes the rows orthonormal in the Euclidean inner product.
 void orthonormalise(Matrix<double>& vectors);
 

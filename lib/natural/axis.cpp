@@ -66,45 +66,50 @@ Matrix<double> primitives_at_nodes(bool periodic) {
   return primitives;
 }
 
-/// The functions whose series are the rows of `series`, at the rule's nodes.
-Matrix<double> at_nodes(const Matrix<double>& series, bool periodic) {
-  static const Matrix<double> waves = primitives_at_nodes(true);
-  static const Matrix<double> polynomials = primitives_at_nodes(false);
-  return product(series, periodic ? waves : polynomials);
+/// The primitives of a knot, at a distance s from it.
+std::array<double, Axis::kKnotPrimitives> knot_primitives(double s) {
+  const double size = std::abs(s);
+  return {2 * (std::copysign(1.0, s) - s), size * (2 - size) - 2.0 / 3,
+          s * (size - (s * s + 2) / 3), s * s * (size - s * s / 4 - 1) / 3};
 }
 
-Matrix<double> differentiate(const Matrix<double>& series, bool periodic) {
-  Matrix<double> result(series.rows(), series.columns());
-  for (std::size_t row = 0; row < series.rows(); ++row) {
-    if (periodic) {
-      for (std::size_t sine = 1; sine + 1 < series.columns(); sine += 2) {
-        const double frequency = pi * static_cast<double>(sine + 1) / 2;
-        result(row, sine + 1) = frequency * series(row, sine);
-        result(row, sine) = -frequency * series(row, sine + 1);
-      }
-      continue;
+/// The knots that the quadrature can tell from each other and from the ends, as values of t.
+std::vector<double> usable_knots(const Frame& frame, std::span<const double> knots,
+                                 std::size_t features) {
+  constexpr double kApart = 0.0171;
+  std::vector<double> usable;
+  for (std::size_t k = 0; k < knots.size(); ++k) {
+    const double t = frame.to_unit(knots[k]);
+    const bool crowded = (k > 0 && t - frame.to_unit(knots[k - 1]) < kApart) ||
+                         (k + 1 < knots.size() && frame.to_unit(knots[k + 1]) - t < kApart);
+    if (frame.periodic() && std::abs(t + 1) < 1e-7) {
+      usable.push_back(-1);
+    } else if (!crowded && std::abs(t) < (frame.periodic() ? 1 - 1e-7 : 1 - kApart)) {
+      usable.push_back(t);
     }
-    for (std::size_t j = series.columns() - 1; j > 0; --j) {
-      const double higher = j + 1 < series.columns() ? result(row, j + 1) : 0;
-      result(row, j - 1) = higher + 2 * static_cast<double>(j) * series(row, j);
-    }
-    result(row, 0) /= 2;
   }
-  return result;
+  return 4 * usable.size() <= features ? usable : std::vector<double>();
 }
 
-/// The constant, then the lowest combinations of primitives with zero slope at the flat ends.
-Matrix<double> admissible_series(const Frame& frame, std::size_t features) {
-  const bool low = frame.ends[0] == End::kFlat;
-  const bool high = frame.ends[1] == End::kFlat;
-  const std::size_t lift = (low ? 1 : 0) + (high ? 1 : 0);
-  Matrix<double> series(features + 1, features + Axis::kExtraPrimitives);
-  for (std::size_t k = 0; k <= features; ++k) {
-    series(k, k) = 1;
-    if (lift > 0) {
-      const double ratio = static_cast<double>(k) / static_cast<double>(k + lift);
-      series(k, k + lift) = (high ? -1 : 1) * ratio * ratio;
+/// Sums and differences of the knots' rough functions p′ and p, as series of their primitives.
+/// If the knots are symmetric, these are odd and even in turn.
+Matrix<double> rough_series(std::span<const double> knots) {
+  constexpr std::size_t kEach = Axis::kKnotPrimitives;
+  Matrix<double> series(2 * knots.size(), kEach * knots.size());
+  std::size_t row = 0;
+  for (std::size_t low = 0, end = knots.size(); low < end; ++low) {
+    // The seam of a period is its own image.
+    const std::size_t high = knots[low] == -1 ? low : --end;
+    const auto add = [&](std::size_t primitive, double sign) {
+      series(row, kEach * high + primitive) = sign;
+      series(row++, kEach * low + primitive) = 1;
+    };
+    add(2, 1);
+    if (high != low) {
+      add(2, -1);
+      add(3, -1);
     }
+    add(3, 1);
   }
   return series;
 }
@@ -138,14 +143,95 @@ double Frame::slope(double x) const {
   return focus_width > 0 ? scale / std::hypot(focus_width, x - focus) : scale;
 }
 
-Axis::Axis(const Frame& frame, std::span<const double> masses, std::size_t features)
-    : frame_(frame) {
+Matrix<double> Axis::at_nodes(const Matrix<double>& series) const {
+  static const Matrix<double> waves = primitives_at_nodes(true);
+  static const Matrix<double> polynomials = primitives_at_nodes(false);
+  const std::size_t smooth = series.columns() - kKnotPrimitives * knots_.size();
+  Matrix<double> primitives(series.columns(), kNodes);
+  for (std::size_t j = 0; j < smooth; ++j) {
+    std::ranges::copy((frame_.periodic() ? waves : polynomials).row(j), primitives.data(j));
+  }
+  for (std::size_t node = 0; node < kNodes; ++node) {
+    std::size_t j = smooth;
+    for (const double knot : knots_) {
+      const double s = fejer_rule().nodes[node] - knot;
+      for (const double value : knot_primitives(frame_.periodic() ? std::remainder(s, 2) : s)) {
+        primitives(j++, node) = value;
+      }
+    }
+  }
+  return product(series, primitives);
+}
+
+Matrix<double> Axis::differentiate(const Matrix<double>& series) const {
+  const std::size_t smooth = series.columns() - kKnotPrimitives * knots_.size();
+  Matrix<double> result(series.rows(), series.columns());
+  for (std::size_t row = 0; row < series.rows(); ++row) {
+    for (std::size_t j = smooth; j < series.columns(); j += kKnotPrimitives) {
+      std::copy_n(series.data(row) + j + 1, kKnotPrimitives - 1, result.data(row) + j);
+    }
+    if (frame_.periodic()) {
+      for (std::size_t sine = 1; sine + 1 < smooth; sine += 2) {
+        const double frequency = pi * static_cast<double>(sine + 1) / 2;
+        result(row, sine + 1) = frequency * series(row, sine);
+        result(row, sine) = -frequency * series(row, sine + 1);
+      }
+      continue;
+    }
+    for (std::size_t j = smooth - 1; j > 0; --j) {
+      const double higher = j + 1 < smooth ? result(row, j + 1) : 0;
+      result(row, j - 1) = higher + 2 * static_cast<double>(j) * series(row, j);
+    }
+    result(row, 0) /= 2;
+  }
+  return result;
+}
+
+/// The constant, then the lowest combinations of primitives with zero slope at the flat ends.
+Matrix<double> Axis::admissible_series(std::size_t features) const {
+  const bool low = frame_.ends[0] == End::kFlat;
+  const bool high = frame_.ends[1] == End::kFlat;
+  const std::size_t lift = (low ? 1 : 0) + (high ? 1 : 0);
+  const Matrix<double> rough = rough_series(knots_);
+  Matrix<double> series(features + 1, features + kExtraPrimitives + rough.columns());
+  for (std::size_t k = 0; k + rough.rows() <= features; ++k) {
+    const std::size_t row = k > kSmoothFeatures ? k + rough.rows() : k;
+    series(row, k) = 1;
+    if (lift > 0) {
+      const double ratio = static_cast<double>(k) / static_cast<double>(k + lift);
+      series(row, k + lift) = (high ? -1 : 1) * ratio * ratio;
+    }
+  }
+  for (std::size_t k = 0; k < rough.rows(); ++k) {
+    const std::size_t row = kSmoothFeatures + 1 + k;
+    std::ranges::copy(rough.row(k), series.data(row) + features + kExtraPrimitives);
+    for (std::size_t j = 1; lift > 0 && j < rough.columns(); ++j) {
+      // T₁ and T₂ take away the slope at both ends.
+      const auto slope = [&](double end) {
+        return knot_primitives(end - knots_[j / kKnotPrimitives])[(j - 1) % kKnotPrimitives];
+      };
+      series(row, 1) -= rough(k, j) * (slope(1) + slope(-1)) / 2;
+      series(row, 2) -= rough(k, j) * (slope(1) - slope(-1)) / 8;
+    }
+  }
+  return series;
+}
+
+Axis::Axis(const Frame& frame, std::span<const double> masses, std::size_t features,
+           std::span<const double> knots)
+    : frame_(frame), knots_(usable_knots(frame, knots, features)) {
   const double total = std::reduce(masses.begin(), masses.end());
   for (const double mass : masses) {
     masses_.push_back((1 - kUniformShare) * mass / total + kUniformShare / kCells);
   }
-  Matrix<double> series = admissible_series(frame, features);
-  orthonormalise(gram(at_nodes(series, frame.periodic()), weights_under(masses_)), series);
+  Matrix<double> series = admissible_series(features);
+  Matrix<double> values = at_nodes(series);
+  const std::vector<double> weights = weights_under(masses_);
+  for (std::size_t row = 0; row < values.rows(); ++row) {
+    std::ranges::transform(values.row(row), weights, values.data(row),
+                           [](double value, double weight) { return value * std::sqrt(weight); });
+  }
+  orthonormalise_like(std::move(values), series);
   series_.reset(features, series.columns());
   for (std::size_t k = 0; k < features; ++k) {
     std::ranges::copy(series.row(k + 1), series_.data(k));
@@ -155,7 +241,9 @@ Axis::Axis(const Frame& frame, std::span<const double> masses, std::size_t featu
 }
 
 Axis::Axis(const Record& record)
-    : masses_(record.reals("marginal")), series_(record.matrix("series")) {
+    : masses_(record.reals("marginal")),
+      knots_(record.reals("knots")),
+      series_(record.matrix("series")) {
   const std::array<const char*, 2> sides{"low", "high"};
   for (std::size_t side = 0; side < 2; ++side) {
     frame_.ends[side] = static_cast<End>(record.integer(std::string("end_") + sides[side]) & 3);
@@ -166,7 +254,8 @@ Axis::Axis(const Record& record)
   frame_.focus = record.real("focus");
   frame_.focus_width = record.real("focus_width");
   if (masses_.size() != kCells || series_.rows() % 2 != 0 || series_.rows() > kMostFeatures ||
-      series_.columns() != series_.rows() + kExtraPrimitives) {
+      knots_.size() > kMostKnots ||
+      series_.columns() != series_.rows() + kExtraPrimitives + kKnotPrimitives * knots_.size()) {
     throw InputError("the network's features have the wrong shape");
   }
   tabulate();
@@ -186,13 +275,14 @@ Record Axis::to_record() const {
   record.set("focus", frame_.focus);
   record.set("focus_width", frame_.focus_width);
   record.set_reals("marginal", masses_);
+  record.set_reals("knots", knots_);
   record.set_matrix("series", series_);
   return record;
 }
 
 void Axis::tabulate() {
-  const Matrix<double> slopes = differentiate(series_, frame_.periodic());
-  const Matrix<double> curvatures = differentiate(slopes, frame_.periodic());
+  const Matrix<double> slopes = differentiate(series_);
+  const Matrix<double> curvatures = differentiate(slopes);
   table_.reset(series_.rows(), 3 * series_.columns());
   for (std::size_t k = 0; k < series_.rows(); ++k) {
     for (std::size_t j = 0; j < series_.columns(); ++j) {
@@ -205,8 +295,8 @@ void Axis::tabulate() {
   for (std::size_t node = 0; node < kNodes; ++node) {
     weights[node] *= std::pow(frame_.slope(frame_.from_unit(fejer_rule().nodes[node])), 2);
   }
-  const Matrix<double> node_values = at_nodes(series_, frame_.periodic());
-  const Matrix<double> node_slopes = at_nodes(slopes, frame_.periodic());
+  const Matrix<double> node_values = at_nodes(series_);
+  const Matrix<double> node_slopes = at_nodes(slopes);
   stiffness_.assign(series_.rows(), 0);
   reach_.assign(series_.rows(), 0);
   const std::vector<double>& uniform = fejer_rule().weights;
@@ -238,7 +328,7 @@ std::vector<double> Axis::fit_gaussian(std::size_t count) const {
     std::ranges::copy(series_.row(k), series.data(k));
   }
   series(count, 0) = 1;
-  Matrix<double> functions = at_nodes(series, frame_.periodic());
+  Matrix<double> functions = at_nodes(series);
   for (std::size_t node = 0; node < kNodes; ++node) {
     const double z = (frame_.from_unit(fejer_rule().nodes[node]) - mean_) / spread_;
     // Under a focused map the tails are long, and an exponential suits them.

@@ -46,12 +46,20 @@ inline constexpr std::size_t kCells = 64;
 /// The features φ_k of one coordinate: polynomials in t (or sines and cosines) of rising degree
 /// that meet the frame's ends, orthonormal and of mean zero under the coordinate's marginal
 /// density. With a symmetric frame and density, φ_k is odd for even k, and even for odd k.
+///
+/// At a knot, where W has a step or a kink, the second or third derivative of u jumps. Each knot
+/// adds a function with either jump, after the first kSmoothFeatures.
 class Axis {
  public:
   static constexpr std::size_t kMostFeatures = 128;
 
-  /// `masses` has kCells entries, on any scale.
-  Axis(const Frame& frame, std::span<const double> masses, std::size_t features);
+  static constexpr std::size_t kSmoothFeatures = 4;
+  static constexpr std::size_t kMostKnots = kMostFeatures / 4;
+
+  /// `masses` has kCells entries, on any scale. Of the rising `knots`, those well inside the window
+  /// count, unless they would take over half of the features.
+  Axis(const Frame& frame, std::span<const double> masses, std::size_t features,
+       std::span<const double> knots = {});
   explicit Axis(const Record& record);
   [[nodiscard]] Record to_record() const;
 
@@ -70,6 +78,12 @@ class Axis {
   /// Feature k combines the first k + kExtraPrimitives primitives: the Chebyshev polynomials of
   /// t, or 1, sin πt, cos πt, sin 2πt, …
   static constexpr std::size_t kExtraPrimitives = 4;
+  /// After all of those come the knots' primitives: p‴, p″, p′ and p of each in turn, where
+  /// p = |s|³/3 - s⁴/12 - s²/3 and s is t less the knot, within ±1 if t is periodic.
+  static constexpr std::size_t kKnotPrimitives = 4;
+  [[nodiscard]] std::size_t smooth_primitives() const { return features() + kExtraPrimitives; }
+  /// As values of t.
+  [[nodiscard]] std::span<const double> knots() const { return knots_; }
   /// For each primitive in turn, its coefficients in φ_k, dφ_k/dt and d²φ_k/dt².
   [[nodiscard]] const double* coefficients(std::size_t feature) const {
     return table_.data(feature);
@@ -80,11 +94,16 @@ class Axis {
   [[nodiscard]] std::vector<double> fit_gaussian(std::size_t count) const;
 
  private:
+  /// The functions whose series are the rows of `series`, at the nodes of a quadrature.
+  [[nodiscard]] Matrix<double> at_nodes(const Matrix<double>& series) const;
+  [[nodiscard]] Matrix<double> differentiate(const Matrix<double>& series) const;
+  [[nodiscard]] Matrix<double> admissible_series(std::size_t features) const;
   void tabulate();
   void locate();
 
   Frame frame_;
   std::vector<double> masses_;
+  std::vector<double> knots_;
   Matrix<double> series_;  ///< features × primitives
   Matrix<double> table_;
   std::vector<double> stiffness_;

@@ -145,7 +145,8 @@ std::shared_ptr<const Basis> gaussian_basis(const Part& part, const Terrain& ter
       return cut || confined || (small && !frame.periodic()) ? std::erf(z / std::numbers::sqrt2)
                                                              : x;
     };
-    basis.axes.emplace_back(frame, cell_masses(frame, below), feature_count(part, symmetry));
+    basis.axes.emplace_back(frame, cell_masses(frame, below), feature_count(part, symmetry),
+                            terrain.knots[site]);
   }
   return std::make_shared<const Basis>(std::move(basis));
 }
@@ -191,8 +192,8 @@ std::shared_ptr<const Basis> whole_box(const Part& part, const Terrain& terrain)
       const double angle = 2 * std::numbers::pi * (x - frame.window.low) / frame.window.length();
       return frame.walled() ? angle - std::sin(angle) : angle;
     };
-    basis.axes.emplace_back(frame, cell_masses(frame, below),
-                            feature_count(part, terrain.symmetry));
+    basis.axes.emplace_back(frame, cell_masses(frame, below), feature_count(part, terrain.symmetry),
+                            terrain.knots[site]);
   }
   return std::make_shared<const Basis>(std::move(basis));
 }
@@ -269,7 +270,8 @@ std::shared_ptr<const Basis> frame_marginals(const Part& part, const Terrain& te
       }
       return mass;
     };
-    basis.axes.emplace_back(frame, cell_masses(frame, below), feature_count(part, basis.symmetry));
+    basis.axes.emplace_back(frame, cell_masses(frame, below), feature_count(part, basis.symmetry),
+                            terrain.knots[site]);
   }
   return std::make_shared<const Basis>(std::move(basis));
 }
@@ -292,7 +294,7 @@ std::shared_ptr<const Basis> frame_enclosure(const Part& part, const Terrain& te
     }
     focus_on_dimple(frame, terrain, {}, site);
     const std::vector<double> even(kCells, 1);
-    basis.axes.emplace_back(frame, even, feature_count(part, {}));
+    basis.axes.emplace_back(frame, even, feature_count(part, {}), terrain.knots[site]);
   }
   return std::make_shared<const Basis>(std::move(basis));
 }

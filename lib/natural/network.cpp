@@ -67,6 +67,14 @@ std::vector<Radial> radials_from(const Record& record, const Basis& basis) {
 
 }  // namespace
 
+std::size_t Basis::most_knots() const {
+  std::size_t most = 0;
+  for (const Axis& axis : axes) {
+    most = std::max(most, axis.knots().size());
+  }
+  return most;
+}
+
 double Basis::stiffness(const Term& term) const {
   double sum = 0;
   for (const Factor factor : term.factors()) {

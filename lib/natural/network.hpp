@@ -26,6 +26,7 @@ struct Basis {
   }
   [[nodiscard]] const Frame& frame(std::size_t site) const { return axis(site).frame(); }
   [[nodiscard]] std::size_t features() const { return axes.front().features(); }
+  [[nodiscard]] std::size_t most_knots() const;
   /// Roughly the excitation energy of a term: κ⟨|∇T|²⟩ / ⟨T²⟩.
   [[nodiscard]] double stiffness(const Term& term) const;
   /// That of the first feature: an energy scale that never vanishes.

@@ -4,6 +4,7 @@
 #include "natural/algebra.hpp"
 #include "natural/framing.hpp"
 #include "natural/goal.hpp"
+#include "natural/knots.hpp"
 #include "natural/norm.hpp"
 #include "natural/product_state.hpp"
 #include "natural/proposals.hpp"
@@ -37,6 +38,7 @@ Terrain poisson_terrain(const Part& part, Random random) {
   terrain.symmetry = find_symmetry(part, terrain.survey, random);
   // Pooled features would need many terms to cancel down to a product of distinct coordinates.
   terrain.symmetry.permutations = terrain.symmetry.permutations && part.dimension() > kHighestOrder;
+  terrain.knots = find_knots(part, whole, terrain.symmetry, random);
   const double power = part.domain.boundary == Boundary::kDirichlet ? 1 : 0;
   terrain.powers.assign(part.dimension(), {power, power});
   return terrain;

@@ -191,7 +191,8 @@ std::vector<Term> first_terms(const Basis& basis, const Couplings& couplings, st
   Pool pool(basis);
   do {
     for (std::size_t site = 0; site < dimension; ++site) {
-      offer_products(stem, Support{site}, degree, degree, 1, pool);
+      const std::size_t features = degree + 2 * basis.axis(site).knots().size();
+      offer_products(stem, Support{site}, features, features, 1, pool);
     }
     if (stem.kind == Kind::kPooled && !has_wide_term(couplings, dimension)) {
       offer_products(stem, Support(2), degree, 2 * degree, 1, pool);

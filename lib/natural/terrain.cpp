@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "natural/distances.hpp"
+#include "natural/knots.hpp"
 
 namespace barron::natural {
 namespace {
@@ -53,6 +54,7 @@ Terrain chart(const Part& part, Survey survey, Random random) {
   Terrain terrain{std::move(survey), {}, {}};
   terrain.radials = find_distances(part, terrain.survey.wells.front(), random);
   terrain.symmetry = find_symmetry(part, terrain.survey, random);
+  terrain.knots = find_knots(part, terrain.survey.wells.front(), terrain.symmetry, random);
   terrain.powers.resize(part.dimension());
   for (std::size_t site = 0;
        part.domain.boundary == Boundary::kDirichlet && site < part.dimension(); ++site) {

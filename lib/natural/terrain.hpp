@@ -19,6 +19,8 @@ struct Terrain {
   std::vector<std::array<double, 2>> powers;
   /// The distances on which W depends.
   std::vector<Radial> radials = {};
+  /// Where W has a step or a kink, along each coordinate.
+  std::vector<std::vector<double>> knots = {};
   /// In an open domain, the least W far out along a coordinate: no bound level is higher.
   double threshold = std::numeric_limits<double>::infinity();
 };

@@ -39,7 +39,8 @@ class Tile {
         first_pooled(features * dimension),
         inputs(first_pooled + pooled),
         pooling(1 / std::sqrt(static_cast<double>(dimension))) {
-    const std::size_t primitive_count = features + Axis::kExtraPrimitives;
+    const std::size_t primitive_count =
+        features + Axis::kExtraPrimitives + Axis::kKnotPrimitives * basis.most_knots();
     storage_.resize((5 * inputs + pooled * pooled + primitive_count) * kWidth);
     value = Vectors(storage_.data());
     slope = value.from(inputs);
@@ -163,12 +164,33 @@ class Tile {
     }
   }
 
+  /// These follow the smooth primitives. Returns their number.
+  [[nodiscard]] std::size_t read_knots(const Axis& axis, Vec t) const {
+    const Vectors rough = primitives_.from(features + Axis::kExtraPrimitives);
+    const Vec two = all(2);
+    const Vec third = all(1.0 / 3);
+    std::size_t count = 0;
+    for (const double knot : axis.knots()) {
+      Vec s = t - all(knot);
+      s = axis.frame().periodic() ? hn::NegMulAdd(two, hn::Round(s * all(0.5)), s) : s;
+      const Vec size = hn::Abs(s);
+      const Vec square = s * s;
+      rough.set(count++, two * (hn::CopySign(all(1), s) - s));
+      rough.set(count++, size * (two - size) - two * third);
+      rough.set(count++, s * (size - (square + two) * third));
+      rough.set(count++, square * (size - square * all(0.25) - all(1)) * third);
+    }
+    return count;
+  }
+
   template <bool kCurvature>
   void read_site(std::size_t site, Vec x) const {
     const Axis& axis = basis.axis(site);
     const Curve t = unit_coordinate(axis.frame(), x);
     // The padding's points may lie far outside, where high powers overflow.
-    read_primitives(axis.frame().periodic(), hn::Clamp(t.value, all(-1), all(1)));
+    const Vec inside = hn::Clamp(t.value, all(-1), all(1));
+    read_primitives(axis.frame().periodic(), inside);
+    const std::size_t rough = features > Axis::kSmoothFeatures ? read_knots(axis, inside) : 0;
     const Vec kinetic = all(basis.kinetic[site]);
     const Vec squared = kinetic * t.slope * t.slope;
     const Vec bend = kinetic * t.curvature;
@@ -196,6 +218,11 @@ class Tile {
         const Vec primitive = primitives_[j];
         add(odd_series + 3 * j, primitive, odd);
         add(even_series + 3 * j, primitive, even);
+      }
+      for (std::size_t j = 0; k >= Axis::kSmoothFeatures && j < rough; ++j) {
+        const Vec primitive = primitives_[features + Axis::kExtraPrimitives + j];
+        add(odd_series + 3 * (axis.smooth_primitives() + j), primitive, odd);
+        add(even_series + 3 * (axis.smooth_primitives() + j), primitive, even);
       }
       keep(k * dimension + site, odd);
       keep((k + 1) * dimension + site, even);

@@ -18,7 +18,7 @@ using Kind = Term::Kind;
 
 /// A prime, so that no term of a ring is its own turn.
 constexpr std::size_t kDimension = 5;
-constexpr std::size_t kFeatures = 6;
+constexpr std::size_t kFeatures = 8;
 /// More than one vector, and no whole number of them.
 constexpr std::size_t kPoints = 11;
 constexpr Interval kWindow{-1, 2};
@@ -35,6 +35,7 @@ struct Design {
   std::vector<bool Symmetry::*> symmetries;
   ParticleShape particles;
   std::vector<Radial> radials = {};
+  std::vector<double> knots = {};
 };
 
 std::vector<Design> designs() {
@@ -50,6 +51,9 @@ std::vector<Design> designs() {
   const Radial repulsion{2, {{0, 2}, {1, 3}}, 4, 1};
   return {
       {"Radial", Kind::kLocal, cut, {}, {1, 2, false}, {soft, nucleus, repulsion}},
+      {"Knots", Kind::kLocal, flat, {}, {}, {}, {0.1, 1.3}},
+      {"MirroredKnots", Kind::kPooled, flat, {permutations, mirror}, {}, {}, {0.25, 0.75}},
+      {"PeriodicKnots", Kind::kLocal, periodic, {}, {}, {}, {-1, 1.2, 2}},
       {"Local", Kind::kLocal, flat, {}, {}},
       {"Reversed", Kind::kLocal, cut, {reversal}, {}},
       {"Shared", Kind::kShared, flat, {&Symmetry::translations}, {}},
@@ -113,7 +117,7 @@ class NaturalKernel : public testing::TestWithParam<Design> {
         const bool image = basis.symmetry.mirror && cell >= kCells / 2;
         masses[cell] = image ? masses[kCells - 1 - cell] : draw(0.5, 1.5);
       }
-      basis.axes.emplace_back(GetParam().frame, masses, kFeatures);
+      basis.axes.emplace_back(GetParam().frame, masses, kFeatures, GetParam().knots);
     }
     for (std::size_t i = 0; i < kDimension; ++i) {
       basis.kinetic.push_back(0.5 + static_cast<double>(basis.symmetry.class_of(i, kDimension)));

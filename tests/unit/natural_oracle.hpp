@@ -36,6 +36,13 @@ inline Real feature(const Axis& axis, std::size_t k, Real x) {
     sum += axis.coefficients(k)[3 * j] * primitive;
     previous = std::exchange(chebyshev, 2 * t * chebyshev - previous);
   }
+  const double* rough = axis.coefficients(k) + 3 * axis.smooth_primitives();
+  for (const double knot : axis.knots()) {
+    const Real s = frame.periodic() ? std::remainder(t - knot, 2.0L) : t - knot;
+    sum += rough[6] * (s * std::abs(s) - s * s * s / 3 - 2 * s / 3) +
+           rough[9] * (std::abs(s * s * s) / 3 - s * s * s * s / 12 - s * s / 3);
+    rough += 3 * Axis::kKnotPrimitives;
+  }
   return sum;
 }
 
