@@ -77,6 +77,38 @@ std::vector<double> balanced_widths(const Part& part, const Descent& minimum) {
   return widths;
 }
 
+/// A descent may end at the foot of a step, but the state lies over the middle of the low ground.
+Descent away_from_steps(const Part& part, Descent minimum, std::span<const double> widths) {
+  std::vector<double> offsets(part.dimension());
+  add_scaled(0.25, widths, offsets);
+  const std::vector<double> near = stencil(part, minimum.point, offsets);
+  const std::vector<double> far = stencil(part, minimum.point, widths);
+  const double floor = minimum.value;
+  for (std::size_t entry = 0; entry < near.size(); ++entry) {
+    const double step = near[entry] - floor;
+    if (!(step > 0.7 * (far[entry] - floor) && near[entry ^ 1U] - floor < 0.1 * step && step > 0)) {
+      continue;
+    }
+    const std::size_t site = entry / 2;
+    const double direction = entry % 2 == 0 ? 1 : -1;
+    const auto value_at = [&](double distance) {
+      Points point = repeated(minimum.point, 1);
+      point(site, 0) += direction * distance;
+      return part.probe(point).front();
+    };
+    double length = offsets[site];
+    while (length < 3 * widest(part, site) && value_at(length) - minimum.value < step / 4) {
+      length *= 1.1;
+    }
+    minimum.value = value_at(length / 2);
+    minimum.point[site] += direction * length / 2;
+    if (const Interval box = part.domain.box[site]; !part.open() && !part.periodic()) {
+      minimum.point[site] = std::clamp(minimum.point[site], box.low, box.high);
+    }
+  }
+  return minimum;
+}
+
 /// Standard normal points with exactly zero mean and unit variance in each coordinate.
 Points normal_points(std::size_t dimension, std::size_t count, Random random) {
   Points points;
@@ -216,10 +248,14 @@ void descend(const Part& part, std::size_t iterations, Descent& descent) {
   }
 }
 
-Well fit_well(const Part& part, const Descent& minimum, bool each_width, Random random) {
+Well fit_well(const Part& part, const Descent& lowest, bool each_width, Random random) {
   const std::size_t count = part.few() ? 256 : each_width ? 64 : 8;
-  Well well{minimum.point, each_width ? balanced_widths(part, minimum) : minimum.reach,
-            std::vector<double>(part.dimension()), minimum.value};
+  std::vector<double> widths = each_width ? balanced_widths(part, lowest) : lowest.reach;
+  const Descent minimum = each_width ? away_from_steps(part, lowest, widths) : lowest;
+  if (minimum.point != lowest.point) {
+    widths = balanced_widths(part, minimum);
+  }
+  Well well{minimum.point, widths, std::vector<double>(part.dimension()), lowest.value};
   well = best_scaled(part, normal_points(part.dimension(), count, random), minimum, well);
   if (part.few()) {
     well.radii = curvature_radii(part, minimum, well);

@@ -24,7 +24,7 @@ void descend(const Part& part, std::size_t iterations, Descent& descent);
 
 /// The Gaussian state at a minimum. Unless `each_width`, all coordinates get the same width, which
 /// takes a number of evaluations that does not grow with the dimension.
-[[nodiscard]] Well fit_well(const Part& part, const Descent& minimum, bool each_width,
+[[nodiscard]] Well fit_well(const Part& part, const Descent& lowest, bool each_width,
                             Random random);
 
 /// The best Gaussian at the origin that has one width in all coordinates.
