@@ -107,6 +107,18 @@ void orthonormalise(Matrix<double>& vectors) {
                  reflectors.data());
 }
 
+double lowest_eigenvalue(std::span<const double> diagonal, std::span<const double> beside) {
+  std::vector<double> values(diagonal.size());
+  std::vector<int> blocks(diagonal.size());
+  std::vector<int> splits(diagonal.size());
+  int found = 0;
+  int block_count = 0;
+  LAPACKE_dstebz('I', 'E', size(diagonal.size()), 0, 0, 1, 1, 2 * LAPACKE_dlamch('S'),
+                 diagonal.data(), beside.data(), &found, &block_count, values.data(), blocks.data(),
+                 splits.data());
+  return values.front();
+}
+
 Factorisation::Factorisation(Matrix<double> matrix)
     : factors_(std::move(matrix)), pivots_(factors_.rows()) {
   const int order = size(factors_.rows());

@@ -41,6 +41,10 @@ void orthonormalise_like(Matrix<double> model, Matrix<double>& vectors);
 /// Makes the rows orthonormal in the Euclidean inner product.
 void orthonormalise(Matrix<double>& vectors);
 
+/// Of a symmetric tridiagonal matrix, whose entries may span many orders of magnitude.
+[[nodiscard]] double lowest_eigenvalue(std::span<const double> diagonal,
+                                       std::span<const double> beside);
+
 /// The LU factors of a square matrix M.
 class Factorisation {
  public:

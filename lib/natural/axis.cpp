@@ -73,6 +73,29 @@ std::array<double, Axis::kKnotPrimitives> knot_primitives(double s) {
           s * (size - (s * s + 2) / 3), s * s * (size - s * s / 4 - 1) / 3};
 }
 
+/// Writes a knot's primitives at the rule's nodes, from row `first` on. The rule is not exact for
+/// them, so the two that features hold are shifted to their true means: Poisson's u rests on those.
+void write_knot(double knot, bool periodic, std::size_t first, Matrix<double>& primitives) {
+  for (std::size_t node = 0; node < kNodes; ++node) {
+    const double s = fejer_rule().nodes[node] - knot;
+    std::size_t row = first;
+    for (const double value : knot_primitives(periodic ? std::remainder(s, 2) : s)) {
+      primitives(row++, node) = value;
+    }
+  }
+  const auto integrals = [](double s) {
+    return std::array{knot_primitives(s).back(),
+                      s * s * s * (std::abs(s) / 12 - s * s / 60 - 1.0 / 9)};
+  };
+  const double middle = periodic ? 0 : -knot;
+  for (const std::size_t k : {0, 1}) {
+    const std::span<double> row = primitives.row(first + 2 + k);
+    const double mean = (integrals(middle + 1)[k] - integrals(middle - 1)[k]) / 2;
+    const double shift = mean - dot(row, fejer_rule().weights);
+    std::ranges::transform(row, row.begin(), [&](double value) { return value + shift; });
+  }
+}
+
 /// The knots that the quadrature can tell from each other and from the ends, as values of t.
 std::vector<double> usable_knots(const Frame& frame, std::span<const double> knots,
                                  std::size_t features) {
@@ -151,14 +174,8 @@ Matrix<double> Axis::at_nodes(const Matrix<double>& series) const {
   for (std::size_t j = 0; j < smooth; ++j) {
     std::ranges::copy((frame_.periodic() ? waves : polynomials).row(j), primitives.data(j));
   }
-  for (std::size_t node = 0; node < kNodes; ++node) {
-    std::size_t j = smooth;
-    for (const double knot : knots_) {
-      const double s = fejer_rule().nodes[node] - knot;
-      for (const double value : knot_primitives(frame_.periodic() ? std::remainder(s, 2) : s)) {
-        primitives(j++, node) = value;
-      }
-    }
+  for (std::size_t index = 0; index < knots_.size(); ++index) {
+    write_knot(knots_[index], frame_.periodic(), smooth + kKnotPrimitives * index, primitives);
   }
   return product(series, primitives);
 }

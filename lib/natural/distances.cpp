@@ -7,6 +7,7 @@
 #include <set>
 
 #include "natural/algebra.hpp"
+#include "natural/knots.hpp"
 
 namespace barron::natural {
 namespace {
@@ -18,7 +19,7 @@ using Legs = std::vector<Leg>;
 constexpr std::size_t kMostSupports = 5000;
 constexpr std::size_t kMostKinds = 24;
 constexpr std::size_t kWidestSupport = 64;
-constexpr std::size_t kTestPoints = 12;
+constexpr std::size_t kTestPoints = 24;
 /// A profile has a term's values at distances of 2^(k - kUsualEntry) times the state's width.
 constexpr int kUsualEntry = 20;
 constexpr int kEntries = 24;
@@ -26,6 +27,8 @@ constexpr int kEntries = 24;
 struct Distance {
   Legs legs;
   std::vector<double> profile;
+  /// The terms of W that depend on it, each with the legs in its own coordinates.
+  std::vector<std::pair<Field, Legs>> terms;
 };
 
 std::vector<double> values_at(const Field& term, const Points& points) {
@@ -110,8 +113,51 @@ std::optional<Legs> from_centre(const Field& term, const Points& points, double 
   return legs;
 }
 
+/// Offsets that are dense near zero, and reach many lengths to each side.
+std::vector<double> offsets_within(double length) {
+  std::vector<double> offsets(512);
+  for (std::size_t k = 0; k < offsets.size(); ++k) {
+    offsets[k] = length / 8 * std::sinh((static_cast<double>(k) - 255.5) / 40);
+  }
+  return offsets;
+}
+
+/// The legs from the middle of the chords through a point, if a term has an edge all around that.
+/// Else they start at the origin.
+Legs from_chords(const Field& term, std::span<const double> point, double length) {
+  Legs legs;
+  for (std::size_t site = 0; site < point.size(); ++site) {
+    const auto line = [&](std::span<const double> offsets) {
+      Points points(point.size(), offsets.size());
+      for (std::size_t other = 0; other < point.size(); ++other) {
+        std::ranges::fill(points.row(other), point[other]);
+      }
+      add_scaled(1, offsets, points.row(site));
+      return values_at(term, points);
+    };
+    const std::vector<double> ends = knots_on(line, offsets_within(length));
+    legs.push_back({site, site, ends.size() < 2 ? 0 : point[site] + (ends[0] + ends.back()) / 2});
+  }
+  return legs;
+}
+
+/// The least distance at which W has a step or a kink, or else zero.
+double edge_of(const Distance& distance, double length) {
+  const auto line = [&](std::span<const double> lengths) {
+    std::vector<double> sum(lengths.size());
+    for (const auto& [term, legs] : distance.terms) {
+      add_scaled(1, along_first_leg(term, legs, lengths), sum);
+    }
+    return sum;
+  };
+  const std::vector<double> knots = knots_on(line, offsets_within(length));
+  const auto first = std::ranges::upper_bound(knots, 1e-3 * length);
+  return first == knots.end() ? 0 : *first;
+}
+
 /// The distance on which a term depends, if there is one, in the term's own coordinates.
-std::optional<Legs> legs_of(const Field& term, const Points& points, double length) {
+std::optional<Legs> legs_of(const Field& term, const Points& points, std::span<const double> lowest,
+                            double length) {
   // Users number coordinates either particle by particle, or axis by axis.
   Legs by_particle;
   Legs by_axis;
@@ -125,7 +171,8 @@ std::optional<Legs> legs_of(const Field& term, const Points& points, double leng
     }
   }
   std::optional<Legs> legs = from_centre(term, points, length);
-  return legs && depends_on_distance(term, *legs, points) ? legs : std::nullopt;
+  legs = legs ? legs : from_chords(term, lowest, length);  // A flat term has no gradients.
+  return depends_on_distance(term, *legs, points) ? legs : std::nullopt;
 }
 
 std::set<Sites> joint_supports(const Part& part) {
@@ -149,27 +196,31 @@ std::vector<Distance> distances_on(const Part& part, const Sites& support, const
                                    double length, Random random) {
   Points points;
   random.normal(0, support.size(), {0, kTestPoints}, points);
+  std::vector<double> lowest;
   for (std::size_t row = 0; row < support.size(); ++row) {
+    lowest.push_back(well.centre[support[row]]);
     for (double& x : points.row(row)) {
-      x = well.centre[support[row]] + length * x;
+      x = lowest.back() + length * x;
     }
   }
   std::vector<Distance> found;
   for (const Field& term : part.field.terms_on(support)) {
-    std::optional<Legs> legs = legs_of(term, points, length);
+    std::optional<Legs> legs = legs_of(term, points, lowest, length);
     if (!legs) {
       continue;
     }
     const std::vector<double> profile = profile_of(term, *legs, length);
+    const std::pair own{term, *legs};
     for (Leg& leg : *legs) {
       leg = {support[leg.site], support[leg.partner], leg.centre};
     }
     const auto known = std::ranges::find_if(
         found, [&](const Distance& other) { return same_legs(other.legs, *legs, length); });
     if (known == found.end()) {
-      found.push_back({*legs, profile});
+      found.push_back({*legs, profile, {own}});
     } else {
       add_scaled(1, profile, known->profile);
+      known->terms.push_back(own);
     }
   }
   return found;
@@ -203,14 +254,20 @@ Radial units_for(const Distance& distance, double length) {
   // On a line, a cusp would put a delta function into the Laplacian.
   const auto strength = [&](int k) { return std::ldexp(length, k - kUsualEntry) * profile[k]; };
   if (components > 1 && std::abs(strength(5) - strength(4)) < 1e-3 * std::abs(strength(4))) {
-    return {components, {}, 6 * length, 2 * strength(4) - strength(5)};
+    return {components, {}, 6 * length, true, 2 * strength(4) - strength(5)};
+  }
+  if (const double edge = edge_of(distance, length); edge > 0) {
+    return {components, {}, edge, false, 0, edge};
   }
   int core = kUsualEntry - 4;
   while (core <= kUsualEntry &&
          std::abs(profile[core] - profile[0]) < std::abs(profile.back() - profile[0]) / 3) {
     ++core;
   }
-  return {components, {}, 1.5 * std::ldexp(length, core - kUsualEntry)};
+  // At a kink W changes twice as much over twice the distance, and else four times or more.
+  const double rise = profile[9] - profile[8];
+  const bool kink = std::abs(profile[10] - profile[9] - 2 * rise) < 0.02 * std::abs(rise);
+  return {components, {}, (kink ? 3 : 1.5) * std::ldexp(length, core - kUsualEntry), kink};
 }
 
 }  // namespace

@@ -79,6 +79,15 @@ bool holds_under(const Symmetry& assumed, const Symmetry& actual, std::size_t di
   return holds;
 }
 
+/// The trainer's energy or, where a state can drift off to a threshold, the survey's if plainly
+/// lower.
+double least_known(const Trainer& trainer, const Terrain& terrain) {
+  const Well& well = terrain.survey.wells.front();
+  const double margin = std::min(well.kinetic, std::abs(terrain.threshold - well.energy)) / 3;
+  const bool lower = std::isfinite(terrain.threshold) && well.energy + margin < energy(trainer);
+  return lower ? well.energy : energy(trainer);
+}
+
 }  // namespace
 
 double logarithm_at(const Part& part, const Network& envelope, std::span<const double> point) {
@@ -139,6 +148,7 @@ void GroundSearch::start_from(const Trial& earlier) {
       std::ranges::equal(earlier.envelope.wiring().radials, terrain_->radials,
                          [](const Radial& old, const Radial& now) {
                            return std::abs(old.pole - now.pole) <= 1e-6 * std::abs(now.pole) &&
+                                  old.cusp == now.cusp && old.edge == now.edge &&
                                   same_legs(old.legs, now.legs, now.width);
                          });
   for (std::size_t site = 0; site < part.dimension(); ++site) {
@@ -203,7 +213,7 @@ void GroundSearch::reframe(Contender& contender, const Marginals& marginals) {
       (credible(trainer, terrain_->survey.wells) || !workshop_->part.few()) &&
       contender.framings < kMostFramings) {
     const std::shared_ptr<const Basis> basis =
-        frame_marginals(workshop_->part, *terrain_, marginals, energy(trainer));
+        frame_marginals(workshop_->part, *terrain_, marginals, least_known(trainer, *terrain_));
     // In many coordinates a new pilot starts from nothing, which pays only if the features were
     // off.
     const bool first =
@@ -301,7 +311,7 @@ bool GroundSearch::exhausted() const {
 
 double GroundSearch::doubt() const {
   const std::vector<Well>& wells = terrain_->survey.wells;
-  double lowest = energy(best());
+  double lowest = least_known(best(), *terrain_);
   for (std::size_t index = next_well_; index < wells.size(); ++index) {
     const auto covers = [&](const Contender& contender) {
       return !neglects(contender.trainer, wells[index]);

@@ -14,22 +14,6 @@ constexpr double kReach = 200;
 /// Two knots within this share of the well's width are one.
 constexpr double kSameKnot = 1e-6;
 
-/// The field along one coordinate, through a point.
-struct Line {
-  const Part& part;
-  std::vector<double> through;
-  std::size_t site;
-
-  [[nodiscard]] std::vector<double> values(std::span<const double> positions) const {
-    Points points(part.dimension(), positions.size());
-    for (std::size_t other = 0; other < through.size(); ++other) {
-      std::ranges::fill(points.row(other), through[other]);
-    }
-    std::ranges::copy(positions, points.data(site));
-    return part.probe(points);
-  }
-};
-
 /// The size of the fourth difference about each value; zero at the ends and beside an infinity.
 std::vector<double> roughness(std::span<const double> v) {
   std::vector<double> sizes(v.size());
@@ -52,7 +36,7 @@ std::optional<double> pin_down(const Line& line, double x, double spacing, doubl
     for (std::size_t k = 0; k < positions.size(); ++k) {
       positions[k] = x + (static_cast<double>(k) - 23.5) * spacing;
     }
-    const std::vector<double> sizes = roughness(line.values(positions));
+    const std::vector<double> sizes = roughness(line(positions));
     const auto peak = std::ranges::max_element(sizes);
     if (*peak <= rounding || *peak > 100 * first) {
       return *peak <= rounding && zoom >= kLeastZooms ? std::optional(x) : std::nullopt;
@@ -60,22 +44,6 @@ std::optional<double> pin_down(const Line& line, double x, double spacing, doubl
     x = positions[static_cast<std::size_t>(peak - sizes.begin())];
   }
   return x;
-}
-
-void add_knots_on(const Line& line, std::span<const double> grid, std::vector<double>& knots) {
-  constexpr std::size_t kApart = 4;
-  const std::vector<double> values = line.values(grid);
-  const std::vector<double> sizes = roughness(values);
-  const double usual = std::abs(values[values.size() / 3]) + std::abs(values[values.size() / 2]);
-  for (std::size_t k = kApart + 2; k + kApart + 2 < grid.size(); ++k) {
-    const double rounding = 1e-13 * (usual + std::abs(values[k - 2]) + std::abs(values[k + 2]));
-    if (sizes[k] > rounding + 10 * std::max(sizes[k - kApart], sizes[k + kApart]) &&
-        std::ranges::max_element(&sizes[k - kApart], &sizes[k + kApart]) == &sizes[k]) {
-      if (const auto knot = pin_down(line, grid[k], grid[k + 1] - grid[k], sizes[k], rounding)) {
-        knots.push_back(*knot);
-      }
-    }
-  }
 }
 
 /// Points that are dense in the well, and go a little past the ends of a period.
@@ -138,6 +106,24 @@ std::vector<double> with_images(std::vector<double> knots, const Part& part,
 
 }  // namespace
 
+std::vector<double> knots_on(const Line& line, std::span<const double> grid) {
+  constexpr std::size_t kApart = 4;
+  const std::vector<double> values = line(grid);
+  const std::vector<double> sizes = roughness(values);
+  const double usual = std::abs(values[values.size() / 3]) + std::abs(values[values.size() / 2]);
+  std::vector<double> knots;
+  for (std::size_t k = kApart + 2; k + kApart + 2 < grid.size(); ++k) {
+    const double rounding = 1e-13 * (usual + std::abs(values[k - 2]) + std::abs(values[k + 2]));
+    if (sizes[k] > rounding + 10 * std::max(sizes[k - kApart], sizes[k + kApart]) &&
+        std::ranges::max_element(&sizes[k - kApart], &sizes[k + kApart]) == &sizes[k]) {
+      if (const auto knot = pin_down(line, grid[k], grid[k + 1] - grid[k], sizes[k], rounding)) {
+        knots.push_back(*knot);
+      }
+    }
+  }
+  return knots;
+}
+
 std::vector<std::vector<double>> find_knots(const Part& part, const Well& well,
                                             const Symmetry& symmetry, Random random) {
   const std::size_t dimension = part.dimension();
@@ -159,11 +145,16 @@ std::vector<std::vector<double>> find_knots(const Part& part, const Well& well,
     const std::vector<double> grid = grid_along(part, well, site, count);
     std::vector<double> found;
     for (std::size_t index = 0; index < lines; ++index) {
-      Line line{part, well.centre, site};
-      for (std::size_t other = 0; other < dimension; ++other) {
-        line.through[other] += well.widths[other] * offsets(other, index);
-      }
-      add_knots_on(line, grid, found);
+      const auto line = [&](std::span<const double> positions) {
+        Points points(dimension, positions.size());
+        for (std::size_t other = 0; other < dimension; ++other) {
+          std::ranges::fill(points.row(other),
+                            well.centre[other] + well.widths[other] * offsets(other, index));
+        }
+        std::ranges::copy(positions, points.data(site));
+        return part.probe(points);
+      };
+      std::ranges::copy(knots_on(line, grid), std::back_inserter(found));
     }
     // A slanting or curved edge crosses each line somewhere else.
     const double slack = kSameKnot * well.widths[site];

@@ -28,7 +28,7 @@ class Radius {
         points_(points),
         column_(column) {
     // The padding's points may coincide.
-    Vec square = all(radial.width * radial.width * (radial.cusp() ? 1e-30 : 1));
+    Vec square = all(radial.width * radial.width * (radial.cusp ? 1e-30 : 1));
     Vec weighted = all(0);
     double kinetic_sum = 0;
     for (const Leg& leg : legs) {
@@ -44,12 +44,12 @@ class Radius {
     squared_gradient = weighted * inverse * inverse;
     laplacian = (all(kinetic_sum) - squared_gradient) * inverse;
 
-    q_ = radial.cusp() ? length + all(radial.width) : length;
-    const Vec reciprocal = radial.cusp() ? all(1) / q_ : inverse;
+    q_ = radial.cusp ? length + all(radial.width) : length;
+    const Vec reciprocal = radial.cusp ? all(1) / q_ : inverse;
     const Vec ratio = all(2 * radial.width) * reciprocal;
     t_ = {ratio - all(1), hn::Neg(ratio * reciprocal), all(2) * ratio * reciprocal * reciprocal};
     const auto components = static_cast<double>(radial.components);
-    cusp_ = radial.cusp()
+    cusp_ = radial.pole != 0
                 ? -radial.width / 2 * radial.pole * components / (components - 1) / kinetic_sum
                 : 0;
   }
@@ -66,21 +66,34 @@ class Radius {
   /// Calls visit(k, unit) with each unit as a function of R.
   template <class Visit>
   HWY_INLINE void each_unit(Visit visit) const {
-    const double flattening = radial_.cusp() ? 1 : 0;
+    const double flattening = radial_.cusp ? 1 : 0;
     const Vec scale = all(1 / radial_.width);
     visit(0, plus({q_ * scale, scale, all(0)}, flattening / 2, t_));
     const Curve twice = plus(t_, 1, t_);
     Curve earlier{all(1), all(0), all(0)};
     Curve last = t_;
-    for (std::size_t k = 1; k < Radial::kUnits; ++k) {
+    const std::size_t smooth = Radial::kUnits - (radial_.edge > 0 ? Radial::kEdgeUnits : 0);
+    for (std::size_t k = 1; k < smooth; ++k) {
       const Curve next{
           twice.value * last.value - earlier.value,
           twice.value * last.slope + (twice.slope * last.value - earlier.slope),
           twice.value * last.curvature + (all(2) * twice.slope * last.slope +
                                           (twice.curvature * last.value - earlier.curvature))};
-      visit(k, radial_.cusp() ? plus(next, -static_cast<double>((k + 1) * (k + 1)), t_) : last);
+      visit(k, radial_.cusp ? plus(next, -static_cast<double>((k + 1) * (k + 1)), t_) : last);
       earlier = last;
       last = next;
+    }
+    if (smooth == Radial::kUnits) {
+      return;
+    }
+    const double outer = std::hypot(radial_.edge, radial_.width);
+    const double rate = 1 / (radial_.width - outer);
+    const Vec s = (q_ - all(outer)) * all(rate);
+    Vec power = hn::IfThenElseZero(s > all(0), all(1));
+    for (std::size_t k = smooth; k < Radial::kUnits; ++k, power *= s) {
+      const auto degree = static_cast<double>(k - smooth + 2);
+      visit(k, Curve{power * s * s, all(degree * rate) * power * s,
+                     all(degree * (degree - 1) * rate * rate) * power});
     }
   }
 

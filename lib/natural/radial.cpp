@@ -29,12 +29,19 @@ Record to_record(const Radial& radial) {
   record.set_integers("partners", partners);
   record.set_reals("centres", centres);
   record.set("width", radial.width);
+  record.set_integer("cusp", radial.cusp ? 1 : 0);
   record.set("pole", radial.pole);
+  record.set("edge", radial.edge);
   return record;
 }
 
 Radial radial_from(const Record& record, std::size_t dimension) {
-  Radial radial{count_in(record, "components"), {}, record.real("width"), record.real("pole")};
+  Radial radial{count_in(record, "components"),
+                {},
+                record.real("width"),
+                record.integer("cusp") != 0,
+                record.real("pole"),
+                record.real("edge")};
   const auto& sites = record.integers("sites");
   const auto& partners = record.integers("partners");
   const auto& centres = record.reals("centres");

@@ -21,19 +21,27 @@ struct Leg {
 /// alike. With q = √(ρ² + width²) and t = 2·width/q - 1, the units are q/width and the Chebyshev
 /// polynomials T_k(t) from k = 1.
 ///
-/// At a Coulomb pole q = ρ + width. A fixed multiple of t then gives log u the slope that cancels
-/// the pole (Kato's cusp), and T_2, T_3, … and q/width each get the multiple that leaves them none.
+/// Where W has a pole or a kink at ρ = 0, q = ρ + width. A fixed multiple of t then gives log u the
+/// slope that cancels a pole (Kato's cusp), and T_2, T_3, … and q/width each get the multiple that
+/// leaves them none.
+///
+/// If W has a step or a kink at ρ = edge, the last kEdgeUnits are instead s², s³, …, where s falls
+/// linearly in q from 1 at ρ = 0 to 0 at the edge and beyond.
 struct Radial {
   static constexpr std::size_t kUnits = 12;
+  static constexpr std::size_t kEdgeUnits = 5;
 
   std::size_t components = 1;
   /// Those of one distance after another.
   std::vector<Leg> legs;
   double width = 1;
+  /// Whether W has a pole or a kink at ρ = 0.
+  bool cusp = false;
   /// The limit of ρW at ρ = 0.
   double pole = 0;
+  /// Zero for none, as with a cusp.
+  double edge = 0;
 
-  [[nodiscard]] bool cusp() const { return pole != 0; }
   [[nodiscard]] std::size_t distances() const { return legs.size() / components; }
 };
 

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "natural/scan.hpp"
+#include "natural/shallow_well.hpp"
 #include "stats/sobol.hpp"
 
 namespace barron::natural {
@@ -174,9 +175,8 @@ Survey search_many(const Part& part, Random random) {
   return found;
 }
 
-}  // namespace
-
-Survey survey(const Part& part, Random random) {
+/// The wells that hold a Gaussian.
+Survey gaussian_survey(const Part& part, Random random) {
   Survey found = part.few() ? scan_few(part, random) : search_many(part, random);
   if (found.wells.empty() || (part.open() && escapes(found.wells.front())) ||
       !std::isfinite(found.wells.front().energy)) {
@@ -192,6 +192,39 @@ Survey survey(const Part& part, Random random) {
   if (part.open()) {
     std::erase_if(found.wells, escapes);
     found.unbound = drifts_freely(part, found.wells, random);
+  }
+  return found;
+}
+
+/// Where no Gaussian is bound, the deepest well may yet hold a state, unless it repeats far away.
+std::optional<Well> lone_shallow_well(const Part& part, Random random) {
+  std::vector<Descent> minima = Scan(part, {}).starts();
+  for (Descent& minimum : minima) {
+    descend(part, kMostIterations, minimum);
+  }
+  if (minima.empty()) {
+    return std::nullopt;
+  }
+  const Descent deepest = std::ranges::min(minima, {}, &Descent::value);
+  std::optional<Well> well =
+      shallow_well(part, fit_well(part, deepest, true, random).centre, random);
+  const auto far_twin = [&](const Descent& other) {
+    return other.value < std::midpoint(well->floor, well->energy) &&
+           !std::ranges::equal(other.point, well->centre, [&](double a, double b) {
+             return std::abs(a - b) < 1e3 * std::ranges::max(well->radii);
+           });
+  };
+  return well && std::ranges::none_of(minima, far_twin) ? well : std::nullopt;
+}
+
+}  // namespace
+
+Survey survey(const Part& part, Random random) {
+  Survey found = gaussian_survey(part, random);
+  if (found.unbound && part.few()) {
+    if (const std::optional<Well> well = lone_shallow_well(part, random)) {
+      return {{*well}, hull_of({*well}, 1)};
+    }
   }
   return found;
 }

@@ -7,6 +7,7 @@ from math import pi, sqrt, tan, tanh
 import numpy as np
 import pytest
 from scipy.optimize import brentq
+from scipy.special import jv
 
 COSINE = ["--potential", "100*cos(2*pi*x1)"]
 COSINE_LEVEL = -58.25378330266  # Mathieu's equation.
@@ -46,7 +47,10 @@ KNOWN = {  # The problem, its levels, and the tolerance to ask for.
     "chain": (CHAIN, [CHAIN_LEVEL], 1e-2),
     "pairs": (["--dim", 8, "--site", "100*(x-0.5)^2", "--pair", "4/sqrt(0.04+(x-y)^2)"],
               [391.89929614], 1e-2),
-    "step": (["--potential", "x1>0.4 ? 50 : 0"], [step_level()], 1e-2),
+    "step": (["--potential", "x1>0.4 ? 50 : 0"], [step_level()], 1e-5),
+    # The step's box, twice over.
+    "periodic steps": (["--boundary", "periodic", "--box", "0:2", "--potential", "50*(x1>0.8)"],
+                       [step_level()], 1e-4),
     "hard walls": (["--dim", 10, "--boundary", "dirichlet", "--potential", 0], [10 * pi**2], 1e-6),
     # The level is the square of the first zero of the spherical Bessel function j₁.
     "pole on a hard wall": (["--boundary", "dirichlet", "--potential", "2/x1^2"],
@@ -126,9 +130,30 @@ def test_walkers_reach_long_tails(barron):
 
 
 def test_walkers_cross_a_step(barron):
-    result = barron.json("ground", *JOINED, "--site", "50*(x>0.4)", "--steps", 250)
-    assert result["status"] == "finished"
-    expect_levels(result, [4 * step_level()], 0.2)
+    result = converge(barron, *JOINED, "--site", "50*(x>0.4)", tolerance=5e-3)
+    expect_levels(result, [4 * step_level()], 5e-3)
+
+
+def spherical_well_level(depth):
+    """For a radius of 1: a sine meets an exponential."""
+    k = brentq(lambda k: k / tan(k) + sqrt(depth - k * k), pi / 2, min(3.1, sqrt(depth)))
+    return k * k - depth
+
+
+@pytest.mark.parametrize("potential, level, within", [
+    ("-10*(r<1)", spherical_well_level(10), 1e-3),
+    # No Gaussian is bound in these two.
+    ("-3.5*(r<1)", spherical_well_level(3.5), 3e-4),
+    ("-2*exp(-r)", -brentq(lambda k: jv(2 * k, sqrt(8)), 0.01, 0.5) ** 2, 1e-5),
+])
+def test_spherical_wells_off_the_origin(barron, potential, level, within):
+    problem = [*OPEN, "--define", "r=hypot(x1-2,x2,x3+1)", "--potential", potential]
+    expect_levels(converge(barron, *problem, tolerance=within), [level], within)
+
+
+def test_a_well_just_too_shallow_binds_nothing(barron):
+    result = barron.json("ground", *OPEN, "--potential", "-2.3*(hypot(x1,x2,x3)<1)", code=3)
+    assert "no bound state" in result["reason"]  # The least depth is π²/4.
 
 
 ELECTRONS = ["--define", "r12=hypot(x1-x4,x2-x5,x3-x6)"]
@@ -201,6 +226,13 @@ def test_poisson(barron, boundary, exact, eigenvalue):
     assert result["status"] == "converged"
     assert result["l2_error"] <= result["accuracy"] + 1e-12
     assert result["accuracy"] <= 1e-4
+
+
+def test_poisson_with_a_step_in_the_source_is_exact(barron):
+    exact = "(x1<0.3 ? -0.35*x1^2 : 0.15*(1-x1)^2-0.105)+0.0595"
+    result = barron.json("poisson", "--source", "(x1<0.3)-0.3", "--exact", exact,
+                         "--tolerance", 1e-9)
+    assert result["l2_error"] < 1e-9
 
 
 def test_an_earlier_result_gives_a_head_start(barron):

@@ -47,10 +47,12 @@ std::vector<Design> designs() {
   const auto permutations = &Symmetry::permutations;
   const auto two_images = &Symmetry::two_images;
   const Radial soft{1, {{0, 1}, {1, 4}, {2, 3}}, 1.5};
-  const Radial nucleus{3, {{0, 0, 0.3}, {1, 1, -0.2}, {2, 2, 1}}, 4, -2};
-  const Radial repulsion{2, {{0, 2}, {1, 3}}, 4, 1};
+  const Radial nucleus{3, {{0, 0, 0.3}, {1, 1, -0.2}, {2, 2, 1}}, 4, true, -2};
+  const Radial repulsion{2, {{0, 2}, {1, 3}}, 4, true, 1};
+  const Radial kink{1, {{0, 4}}, 3, true};
+  const Radial step{2, {{1, 1, 0.5}, {4, 4, 0.5}}, 1, false, 0, 1.1};
   return {
-      {"Radial", Kind::kLocal, cut, {}, {1, 2, false}, {soft, nucleus, repulsion}},
+      {"Radial", Kind::kLocal, cut, {}, {1, 2, false}, {soft, nucleus, repulsion, kink, step}},
       {"Knots", Kind::kLocal, flat, {}, {}, {}, {0.1, 1.3}},
       {"MirroredKnots", Kind::kPooled, flat, {permutations, mirror}, {}, {}, {0.25, 0.75}},
       {"PeriodicKnots", Kind::kLocal, periodic, {}, {}, {}, {-1, 1.2, 2}},

@@ -77,15 +77,20 @@ inline Real radial_units(const Radial& radial, std::span<const double> kinetic,
       mean_kinetic += (kinetic[leg.site] + (leg.paired() ? kinetic[leg.partner] : 0)) /
                       static_cast<Real>(radial.components);
     }
-    const Real q = radial.cusp() ? distance + radial.width : std::hypot(distance, radial.width);
+    const Real q = radial.cusp ? distance + radial.width : std::hypot(distance, radial.width);
     const Real t = 2 * radial.width / q - 1;
-    sum += coefficients[0] * (q / radial.width + (radial.cusp() ? t / 2 : 0));
-    for (std::size_t k = 1; k < Radial::kUnits; ++k) {
-      const auto degree = static_cast<Real>(radial.cusp() ? k + 1 : k);
-      sum += coefficients[k] *
-             (std::cos(degree * std::acos(t)) - (radial.cusp() ? degree * degree * t : 0));
+    sum += coefficients[0] * (q / radial.width + (radial.cusp ? t / 2 : 0));
+    const std::size_t smooth = Radial::kUnits - (radial.edge > 0 ? Radial::kEdgeUnits : 0);
+    const Real outer = std::hypot(radial.edge, radial.width);
+    for (std::size_t k = smooth; k < Radial::kUnits && distance < radial.edge; ++k) {
+      sum += coefficients[k] * std::pow((outer - q) / (outer - radial.width), k - smooth + 2);
     }
-    if (radial.cusp()) {
+    for (std::size_t k = 1; k < smooth; ++k) {
+      const auto degree = static_cast<Real>(radial.cusp ? k + 1 : k);
+      sum += coefficients[k] *
+             (std::cos(degree * std::acos(t)) - (radial.cusp ? degree * degree * t : 0));
+    }
+    if (radial.pole != 0) {
       const Real slope = radial.pole / static_cast<Real>(radial.components - 1) / mean_kinetic;
       sum -= slope * radial.width / 2 * t;
     }
