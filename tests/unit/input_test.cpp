@@ -112,8 +112,7 @@ TEST(Config, FilesAsPeopleSaveThemGiveTheSameOptions) {
   const std::string clean = "potential = -x1 + x2\ntime-step = 5\njson = true\n";
   for (const std::string& text :
        Texts{"\uFEFFpotential = -x1 + x2\r\ntime-step = 5\r\njson = yes",
-             "# a run\r[problem]\rPotential=\"-x1 + x2\" # well\r\r; so\r  TIME_STEP\t=\t'5'\rJSON "
-             "= True\r",
+             "# a\r[run]\rPotential=\"-x1 + x2\" # b\r\r; c\r  TIME_STEP\t=\t'5'\rJSON = True\r",
              "--potential = “-x1 + x2”\n--time-step=\u00A05  # a = b\n--json\n",
              "potential = -x1\\\n   + x2\ntime-step = 5\njson # on\n", as_utf16(clean)}) {
     EXPECT_EQ(configured(text).given(), configured(clean).given()) << text;
