@@ -2,6 +2,7 @@
 """Times the flow's whole step: on 1 and 2 ranks, and beside a Keras baseline if one is given.
 
 The programs must be on PATH. The network sees all d coordinates, as the baseline's does.
+Rivals take turns and each keeps its fastest run, as a machine's speed drifts.
 """
 
 import argparse
@@ -33,35 +34,41 @@ def barron(launcher, shape, seconds):
     return result["steps"] / result["train_seconds"], kilobytes / 1024
 
 
-def beside_keras(python, script, seconds):
+def beside_keras(python, script, seconds, repeats):
     one_core = ["taskset", "-c", min(os.sched_getaffinity(0))]
-    print("| d, m, n | barron, steps/s | Keras with XLA, steps/s | Ratio |\n|---|--:|--:|--:|")
-    for shape in SHAPES:
+    best = dict.fromkeys(SHAPES, (0, 0))
+    for shape in SHAPES * repeats:
         ours, _ = barron(one_core, shape, seconds)
         done = run([*one_core, python, script, "--case", "cosdiag", "--mode", "xla",
                     *shape_options(shape), "--seconds", seconds, "--sobol", 8])
         theirs = json.loads(done.stdout)["steps_per_second"]
+        best[shape] = tuple(map(max, best[shape], (ours, theirs)))
+    print("| d, m, n | barron, steps/s | Keras with XLA, steps/s | Ratio |\n|---|--:|--:|--:|")
+    for shape, (ours, theirs) in best.items():
         print(f"| {', '.join(map(str, shape))} | {ours:,.0f} | {theirs:,.0f} | "
-              f"{ours / theirs:.1f} |", flush=True)
+              f"{ours / theirs:.1f} |")
     print()
 
 
-def over_ranks(seconds):
+def over_ranks(seconds, repeats):
     print(f"| Ranks at {LARGE} | Steps/s | Speed-up | MB a rank |\n|--:|--:|--:|--:|")
-    results = {ranks: barron(["mpirun", "-n", ranks], LARGE, seconds) for ranks in (1, 2)}
-    for ranks, (rate, megabytes) in results.items():
-        print(f"| {ranks} | {rate:,.0f} | {rate / results[1][0]:.2f} | {megabytes:.0f} |")
+    best = dict.fromkeys([1, 2], (0, 0))
+    for ranks in [1, 2] * repeats:
+        best[ranks] = max(best[ranks], barron(["mpirun", "-n", ranks], LARGE, seconds))
+    for ranks, (rate, megabytes) in best.items():
+        print(f"| {ranks} | {rate:,.0f} | {rate / best[1][0]:.2f} | {megabytes:.0f} |")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--keras", nargs=2, metavar=("PYTHON", "SCRIPT"),
                         help="an interpreter with TensorFlow, and the baseline to run with it")
-    parser.add_argument("--seconds", type=float, default=3, help="for each run (default 3)")
+    parser.add_argument("--seconds", type=float, default=1, help="for each run (default 1)")
+    parser.add_argument("--repeats", type=int, default=5)
     options = parser.parse_args()
     if options.keras:
-        beside_keras(*options.keras, options.seconds)
-    over_ranks(options.seconds)
+        beside_keras(*options.keras, options.seconds, options.repeats)
+    over_ranks(options.seconds, options.repeats)
 
 
 if __name__ == "__main__":

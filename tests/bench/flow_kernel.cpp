@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <vector>
 
 #include "flow/kernel.hpp"
@@ -19,16 +20,12 @@
 namespace barron::flow {
 namespace {
 
-double best_seconds_of(const std::function<void()>& work) {
-  return std::min({seconds_of(work), seconds_of(work), seconds_of(work)});
-}
-
 double sgemm_flops() {
   constexpr int kSide = 1536;
   const std::vector<float> factor(kSide * kSide, 1);
   std::vector<float> product(factor.size());
   openblas_set_num_threads(1);
-  return 2.0 * kSide * kSide * kSide / best_seconds_of([&] {
+  return 2.0 * kSide * kSide * kSide / seconds_of([&] {
            cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, kSide, kSide, kSide, 1,
                        factor.data(), kSide, factor.data(), kSide, 0, product.data(), kSide);
          });
@@ -42,7 +39,7 @@ double kernel_seconds(std::size_t d, std::size_t m, std::size_t n) {
   const Particles<float> particles{converted<float>(parameters), 2};
   GradientKernel kernel(Equation::kEigenvalue, std::vector<double>(d, 1));
   GradientSums sums;
-  return best_seconds_of([&] {
+  return seconds_of([&] {
     kernel.start(particles, sums);
     kernel.add(particles, batch, sums);
     kernel.finish(particles, sums);
@@ -50,20 +47,26 @@ double kernel_seconds(std::size_t d, std::size_t m, std::size_t n) {
 }
 
 void print_table() {
-  const double sgemm = sgemm_flops();
+  using Shape = std::array<std::size_t, 3>;
+  const std::vector<Shape> shapes{{2, 100, 100},   {8, 100, 100},     {8, 1000, 100},
+                                  {8, 1000, 1000}, {8, 10'000, 1000}, {8, 1000, 10'000},
+                                  {80, 1000, 1000}};
+  // All take turns and keep their best, as a machine's speed drifts.
+  double sgemm = 0;
+  std::map<Shape, double> best;
+  for (int turn = 0; turn < 10; ++turn) {
+    for (const Shape& shape : shapes) {
+      sgemm = std::max(sgemm, sgemm_flops());
+      best[shape] = std::max(best[shape], 1 / kernel_seconds(shape[0], shape[1], shape[2]));
+    }
+  }
   fmt::print("Kernel: {}. sgemm: {} kernel, {:.0f} Gflop/s.\n", simd::instruction_set(),
              openblas_get_corename(), sgemm / 1e9);
   fmt::print("Only the six matrix products are counted, 12·d·m·n flops, and no activation.\n\n");
   fmt::print("| d, m, n | µs a batch | Gflop/s | Share of sgemm |\n|---|--:|--:|--:|\n");
-  using Shape = std::array<std::size_t, 3>;
-  for (const auto [d, m, n] : {Shape{2, 100, 100},
-                               {8, 100, 100},
-                               {8, 1000, 100},
-                               {8, 1000, 1000},
-                               {8, 10'000, 1000},
-                               {8, 1000, 10'000},
-                               {80, 1000, 1000}}) {
-    const double seconds = kernel_seconds(d, m, n);
+  for (const auto& [shape, rate] : best) {
+    const auto [d, m, n] = shape;
+    const double seconds = 1 / rate;
     const double flops = static_cast<double>(12 * d * m * n) / seconds;
     fmt::print("| {}, {}, {} | {:.1f} | {:.0f} | {:.0f}% |\n", d, m, n, 1e6 * seconds, flops / 1e9,
                100 * flops / sgemm);

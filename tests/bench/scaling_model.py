@@ -52,9 +52,10 @@ class Cycle:
 
 def flow(batch: int) -> Cycle:
     """Two batch sizes separate the parts. A step sums about 2(d + 2)m floats."""
-    shape = f"--method flow --dim 8 {DIAGONAL} --coordinates all --particles 1000 --budget 2"
-    runs = [barron(f"ground {shape} --batch {size} --tolerance 0") for size in (64, batch)]
-    small, large = (run["train_seconds"] / run["steps"] for run in runs)
+    shape = f"--method flow --dim 8 {DIAGONAL} --coordinates all --particles 1000 --budget 0.4"
+    runs = [barron(f"ground {shape} --batch {size} --tolerance 0") for size in (64, batch) * 12]
+    times = [run["train_seconds"] / run["steps"] for run in runs]
+    small, large = min(times[::2]), min(times[1::2])
     each = (large - small) / (batch - 64)
     return Cycle(f"flow, m = 1000, n = {batch}", each, small - 64 * each,
                  lambda ranks: batch * ranks, lambda ranks, _: allreduce(4 * 2 * 10 * 1000, ranks))
