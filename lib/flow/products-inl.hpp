@@ -78,6 +78,39 @@ HWY_INLINE void multiply(Scalars<T> left, Rows<T> right, std::size_t rows, std::
   });
 }
 
+template <std::size_t kCount, class T>
+HWY_INLINE void store_totals(const Vector<T>* sums, T* out, Constant<kCount> /*count*/) {
+  for_each_entry<1, kCount>([&](std::size_t /*row*/, std::size_t k) HWY_ATTR {
+    out[k] = hn::GetLane(hn::SumOfLanes(Tag<T>(), sums[k]));
+  });
+}
+
+#if HWY_TARGET != HWY_SCALAR
+/// Adds up a vector's blocks of four lanes.
+template <class D>
+HWY_INLINE void store_folded(D tag, hn::Vec<D> vector, float* out) {
+  if constexpr (hn::MaxLanes(D()) == 4) {
+    hn::StoreU(vector, tag, out);
+  } else {
+    const hn::Half<D> half;
+    store_folded(half, hn::LowerHalf(half, vector) + hn::UpperHalf(half, vector), out);
+  }
+}
+
+/// Transposing four vectors while adding takes half the shuffles.
+HWY_INLINE void store_totals(const Vector<float>* sums, float* out, Constant<4> /*count*/) {
+  const Tag<float> tag;
+  const auto merge = [&](auto lanes, Vector<float> a, Vector<float> b) HWY_ATTR {
+    const auto left = hn::BitCast(lanes, a);
+    const auto right = hn::BitCast(lanes, b);
+    return hn::BitCast(tag, hn::InterleaveLower(lanes, left, right)) +
+           hn::BitCast(tag, hn::InterleaveUpper(lanes, left, right));
+  };
+  store_folded(
+      tag, merge(Tag<double>(), merge(tag, sums[0], sums[1]), merge(tag, sums[2], sums[3])), out);
+}
+#endif
+
 /// out[row · stride + column] = left(row)·right(column), for `rows` rows and kColumns columns.
 template <std::size_t kColumns, class T>
 HWY_INLINE void dot_products(Rows<T> left, Rows<T> right, std::size_t rows, std::size_t vectors,
@@ -92,8 +125,8 @@ HWY_INLINE void dot_products(Rows<T> left, Rows<T> right, std::size_t rows, std:
         sums[r][c] = hn::MulAdd(left.at(first + r, v), right.at(c, v), sums[r][c]);
       });
     }
-    for_each_entry<kRows, kColumns>([&](std::size_t r, std::size_t c) HWY_ATTR {
-      out[(first + r) * stride + c] = hn::GetLane(hn::SumOfLanes(Tag<T>(), sums[r][c]));
+    for_each_entry<kRows, 1>([&](std::size_t r, std::size_t /*column*/) HWY_ATTR {
+      store_totals(sums[r], out + (first + r) * stride, Constant<kColumns>());
     });
   });
 }

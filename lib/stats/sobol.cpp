@@ -1,5 +1,6 @@
 #include "stats/sobol.hpp"
 
+#include <array>
 #include <bit>
 #include <boost/random/sobol.hpp>
 
@@ -9,6 +10,7 @@ namespace {
 /// The binary digits of a coordinate: a double's fraction.
 constexpr unsigned kDigits = 52;
 constexpr unsigned kSpareBits = 64 - kDigits;
+constexpr std::size_t kRun = 4;
 
 /// The middle of the cell that the digits name. They come under the exponent of 1.0.
 double to_unit(std::uint64_t digits) {
@@ -41,11 +43,21 @@ void Sobol::fill(std::uint64_t shift, Range points, Points& out) const {
     for (auto gray = points.first ^ (points.first >> 1U); gray != 0; gray &= gray - 1) {
       digits ^= directions[std::countr_zero(gray)];
     }
-    std::size_t index = points.first;
-    for (double& value : out.row(row)) {
-      value = to_unit(digits);
-      digits ^= directions[std::countr_zero(++index)];
+    const auto next = [&](std::size_t k) {
+      out(row, k) = to_unit(digits);
+      digits ^= directions[std::countr_zero(points.first + k + 1)];
+    };
+    std::size_t k = 0;
+    for (; k < points.count && (points.first + k) % kRun != 0; ++k) next(k);
+    // Within an aligned run the Gray code is always the same, so its points are independent.
+    const std::array<std::uint64_t, kRun> run{0, directions[0], directions[0] ^ directions[1],
+                                              directions[1]};
+    for (; k + kRun <= points.count; k += kRun) {
+      double* values = out.data(row) + k;
+      for (std::size_t j = 0; j < kRun; ++j) values[j] = to_unit(digits ^ run[j]);
+      digits ^= run.back() ^ directions[std::countr_zero(points.first + k + kRun)];
     }
+    for (; k < points.count; ++k) next(k);
   }
 }
 
