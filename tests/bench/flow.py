@@ -2,13 +2,15 @@
 """Times the flow's whole step: on 1 and 2 ranks, and beside a Keras baseline if one is given.
 
 The programs must be on PATH. The network sees all d coordinates, as the baseline's does.
-Rivals take turns and each keeps its fastest run, as a machine's speed drifts.
+A machine's speed drifts, so runs take turns. Rivals keep their fastest, and ranks their median.
 """
 
 import argparse
 import json
 import os
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
+from statistics import median
 
 # d, m, n
 SHAPES = [(2, 100, 100), (8, 100, 100), (8, 1000, 100), (8, 1000, 1000), (3, 37, 51),
@@ -51,12 +53,22 @@ def beside_keras(python, script, seconds, repeats):
 
 
 def over_ranks(seconds, repeats):
-    print(f"| Ranks at {LARGE} | Steps/s | Speed-up | MB a rank |\n|--:|--:|--:|--:|")
-    best = dict.fromkeys([1, 2], (0, 0))
-    for ranks in [1, 2] * repeats:
-        best[ranks] = max(best[ranks], barron(["mpirun", "-n", ranks], LARGE, seconds))
-    for ranks, (rate, megabytes) in best.items():
-        print(f"| {ranks} | {rate:,.0f} | {rate / best[1][0]:.2f} | {megabytes:.0f} |")
+    """Two separate runs at once show what the two cores can give together."""
+    def separate():
+        cores = sorted(os.sched_getaffinity(0))[:2]
+        with ThreadPoolExecutor() as pool:
+            runs = list(pool.map(lambda core: barron(["taskset", "-c", core], LARGE, seconds),
+                                 cores))
+        return sum(rate for rate, _ in runs), runs[0][1]
+
+    turns = [{"1 rank": barron(["mpirun", "-n", 1], LARGE, seconds),
+              "2 ranks": barron(["mpirun", "-n", 2], LARGE, seconds),
+              "2 separate runs": separate()} for _ in range(3 * repeats)]
+    print("| Run | Steps/s | Speed-up | MB a rank |\n|---|--:|--:|--:|")
+    for name, (_, megabytes) in turns[0].items():
+        rate = median(turn[name][0] for turn in turns)
+        speed_up = median(turn[name][0] / turn["1 rank"][0] for turn in turns)
+        print(f"| {name} | {rate:,.0f} | {speed_up:.2f} | {megabytes:.0f} |")
 
 
 def main():
