@@ -134,7 +134,7 @@ class Chains final : public Sampler {
   [[nodiscard]] Record save() const override {
     Record record;
     record.set_child("guide", walkers_.guide().to_record());
-    record.set_matrix("walkers", gather(walkers_.points(), ranks_));
+    record.set_matrix("walkers", gather(walkers_.points(), {0, size_}, ranks_));
     record.set("power", power_);
     record.set("step_size", step_size_);
     set_count(record, "leaps", leaps_);

@@ -150,16 +150,17 @@ Points select_columns(const Points& points, std::span<const std::size_t> columns
   return result;
 }
 
-Points gather(const Points& points, Communicator ranks) {
+Points gather(const Points& points, Range wanted, Communicator ranks) {
   const std::size_t dimension = points.rows();
   std::vector<double> own(dimension * points.columns());
   for (std::size_t index = 0; index < own.size(); ++index) {
     own[index] = points(index % dimension, index / dimension);
   }
-  const std::vector<double> all = ranks.concatenate(own);
-  Points result(dimension, all.size() / dimension);
-  for (std::size_t index = 0; index < all.size(); ++index) {
-    result(index % dimension, index / dimension) = all[index];
+  const std::vector<double> fetched =
+      ranks.fetch(own, {dimension * wanted.first, dimension * wanted.count});
+  Points result(dimension, wanted.count);
+  for (std::size_t index = 0; index < fetched.size(); ++index) {
+    result(index % dimension, index / dimension) = fetched[index];
   }
   return result;
 }
@@ -186,7 +187,13 @@ Resampled resample(const Points& points, std::span<const double> log_weights, st
     const auto found = std::lower_bound(cumulative.begin(), cumulative.end() - 1, level);
     chosen.push_back(static_cast<std::size_t>(found - cumulative.begin()));
   }
-  return {select_columns(gather(points, ranks), chosen),
+  // The choices rise with k, so they lie on few ranks.
+  const Range sources =
+      chosen.empty() ? Range{} : Range{chosen.front(), chosen.back() + 1 - chosen.front()};
+  for (std::size_t& index : chosen) {
+    index -= sources.first;
+  }
+  return {select_columns(gather(points, sources, ranks), chosen),
           largest + std::log(total / static_cast<double>(cumulative.size()))};
 }
 

@@ -62,8 +62,8 @@ void map_to_edges(const Basis& basis, Points& points);
 
 [[nodiscard]] Points select_columns(const Points& points, std::span<const std::size_t> columns);
 
-/// Every rank's points, in order. Collective.
-[[nodiscard]] Points gather(const Points& points, Communicator ranks);
+/// The part `wanted` of all ranks' points, in order. Collective.
+[[nodiscard]] Points gather(const Points& points, Range wanted, Communicator ranks);
 
 /// This rank's share of all the points.
 [[nodiscard]] Points scatter(const Points& all, Communicator ranks);

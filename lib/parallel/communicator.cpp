@@ -21,6 +21,12 @@ void reduce(const Communicator& ranks, std::span<T> values, MPI_Datatype type, M
                 ranks.handle());
 }
 
+Range overlap(Range left, Range right) {
+  const std::size_t first = std::max(left.first, right.first);
+  const std::size_t end = std::min(left.first + left.count, right.first + right.count);
+  return {first, std::max(first, end) - first};
+}
+
 /// True for a process started by hand, and under an mpirun that uses one node.
 bool on_one_node() {
   const char* all = std::getenv("OMPI_COMM_WORLD_SIZE");
@@ -61,6 +67,39 @@ Range Communicator::share(std::size_t total) const {
   const std::size_t each = total / static_cast<std::size_t>(size_);
   const std::size_t left_over = total % static_cast<std::size_t>(size_);
   return {rank * each + std::min(rank, left_over), each + (rank < left_over ? 1 : 0)};
+}
+
+std::vector<double> Communicator::fetch(std::span<const double> values, Range wanted) const {
+  if (size_ == 1) {
+    const std::span<const double> part = values.subspan(wanted.first, wanted.count);
+    return {part.begin(), part.end()};
+  }
+  struct Holding {
+    Range held;
+    Range wanted;
+  };
+  const Holding mine{{0, values.size()}, wanted};
+  std::vector<Holding> all(static_cast<std::size_t>(size_));
+  MPI_Allgather(&mine, sizeof mine, MPI_BYTE, all.data(), sizeof mine, MPI_BYTE, handle_);
+  for (std::size_t rank = 1; rank < all.size(); ++rank) {
+    all[rank].held.first = all[rank - 1].held.first + all[rank - 1].held.count;
+  }
+  const Range held = all[static_cast<std::size_t>(rank_)].held;
+  std::vector<double> fetched(wanted.count);
+  std::vector<MPI_Request> requests;
+  for (int rank = 0; rank < size_; ++rank) {
+    const Holding& other = all[static_cast<std::size_t>(rank)];
+    if (const Range in = overlap(other.held, wanted); in.count > 0) {
+      MPI_Irecv(&fetched[in.first - wanted.first], static_cast<int>(in.count), MPI_DOUBLE, rank, 0,
+                handle_, &requests.emplace_back());
+    }
+    if (const Range out = overlap(held, other.wanted); out.count > 0) {
+      MPI_Isend(&values[out.first - held.first], static_cast<int>(out.count), MPI_DOUBLE, rank, 0,
+                handle_, &requests.emplace_back());
+    }
+  }
+  MPI_Waitall(static_cast<int>(requests.size()), requests.data(), MPI_STATUSES_IGNORE);
+  return fetched;
 }
 
 void Communicator::sum(std::span<double> values) const {

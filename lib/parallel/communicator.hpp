@@ -40,6 +40,10 @@ class Communicator {
   /// This rank's contiguous part of `total` items, possibly empty. Not collective.
   [[nodiscard]] Range share(std::size_t total) const;
 
+  /// The part `wanted` of all ranks' values, in rank order. Collective, but only ranks that have
+  /// something for each other exchange it.
+  [[nodiscard]] std::vector<double> fetch(std::span<const double> values, Range wanted) const;
+
   // The rest is collective, and leaves the same result on every rank.
 
   void sum(std::span<double> values) const;

@@ -78,10 +78,12 @@ def natural(name: str, dimension: int, arguments: str) -> Cycle:
         return max(20 * size, BATCH_A_RANK * ranks, 4 * ranks * solve / each)
 
     def communication(ranks: int, count: float) -> float:
-        """Four small sums a step, and in each round the matrix and, at worst, all the walkers."""
+        """Four small sums a step. A round sums the matrix and, at worst, resamples: it gathers
+        all weights, and each rank takes the walkers of two others."""
         batch = max(BATCH, BATCH_A_RANK * ranks)
+        walkers = 2 * (LATENCY + 8 * dimension * batch / ranks / BANDWIDTH) * (ranks > 1)
         return (4 * count / batch * allreduce(32, ranks) + allreduce(4 * size**2, ranks)
-                + allreduce(4 * dimension * batch, ranks))
+                + allreduce(8 * batch, ranks) + walkers)
     return Cycle(f"natural, {name}, {size} parameters", each, solve, samples, communication)
 
 

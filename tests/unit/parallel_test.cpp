@@ -25,6 +25,23 @@ TEST(Communicator, SharesCoverEveryIndexOnceAndInOrder) {
   }
 }
 
+TEST(Communicator, EachRankFetchesItsOwnPartOfAllValues) {
+  const Communicator ranks = Communicator::world();
+  const auto counting = [](Range range) {
+    std::vector<double> values(range.count);
+    std::iota(values.begin(), values.end(), static_cast<double>(range.first));
+    return values;
+  };
+  for (const std::size_t total : {0U, 1U, 2U, 7U}) {
+    for (std::size_t turn = 0; turn < 64; ++turn) {
+      const std::size_t choice = turn + 11 * static_cast<std::size_t>(ranks.rank());
+      const std::size_t first = choice % (total + 1);
+      const Range wanted{first, choice / 8 % (total + 1 - first)};
+      EXPECT_EQ(ranks.fetch(counting(ranks.share(total)), wanted), counting(wanted));
+    }
+  }
+}
+
 TEST(Communicator, AnErrorOnOneRankReachesAllWithItsKind) {
   const Communicator ranks = Communicator::world();
   const auto failing = [&](auto error) {
