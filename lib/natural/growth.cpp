@@ -4,46 +4,15 @@
 #include <cmath>
 #include <numeric>
 
-#include "natural/algebra.hpp"
-
 namespace barron::natural {
 namespace {
 
 /// How much a level counts that is kept only in case it overtakes.
 constexpr double kSpareLevelShare = 0.02;
-/// The length of a new particle's weights: tanh then bends over the range of its input.
-constexpr double kParticleLength = 0.6;
 
 std::vector<Term> joined(std::vector<Term> first, const std::vector<Term>& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;
-}
-
-/// The coefficients of the network's single features, laid out as a particle's weights.
-std::vector<double> linear_part(const Network& network, const ParticleShape& shape) {
-  const std::size_t dimension = network.dimension();
-  std::vector<double> weights(shape.inputs(dimension));
-  for (std::size_t p = 0; p < network.terms().size(); ++p) {
-    const Term& term = network.terms()[p];
-    const std::size_t feature = term.slots[0].feature;
-    if (term.order != 1 || feature >= shape.features) {
-      continue;
-    }
-    for (const Image& image : images(term, network.basis().symmetry, dimension)) {
-      for (std::size_t shift = 0; shift < image.repeats; ++shift) {
-        const std::size_t site = image.term.slots[0].site + shift;
-        weights[shape.pooled ? feature : feature * dimension + site] += network.parameters[p];
-      }
-    }
-  }
-  return weights;
-}
-
-void add_unit_vector(std::span<const double> direction, double length, std::span<double> sum) {
-  const double norm = std::sqrt(dot(direction, direction));
-  for (std::size_t n = 0; norm > 0 && n < sum.size(); ++n) {
-    sum[n] += length * direction[n] / norm;
-  }
 }
 
 }  // namespace
@@ -122,32 +91,6 @@ Trial Audition::grown(double negligible, std::size_t terms) const {
     network = network.only(kept).extended(added, network.wiring().particles);
   }
   return next;
-}
-
-Network with_particles(const Network& network, ParticleShape shape, Random random) {
-  const std::size_t old = network.wiring().particles.count;
-  Network larger = network.extended({}, shape);
-  const std::vector<double> linear = linear_part(network, shape);
-  const std::size_t sites = linear.size() / shape.features;
-  for (std::size_t index = old; index < shape.count; ++index) {
-    Matrix<double> noise;
-    random.normal(index, 1, {0, linear.size() + 1}, noise);
-    for (std::size_t n = 0; n < linear.size(); ++n) {
-      noise(0, n) = std::ldexp(noise(0, n), -2 * static_cast<int>(n / sites));
-    }
-    const std::span<double> particle = larger.particle(index);
-    particle[1] = noise(0, linear.size());
-    const std::span<double> weights = particle.subspan(2);
-    // One in three strikes out alone, for directions that the network has not found.
-    const bool explorer = index % 3 == 2;
-    if (!explorer) {
-      add_unit_vector(old > 0 ? network.particle(index % old).subspan(2) : linear, kParticleLength,
-                      weights);
-    }
-    add_unit_vector(noise.row(0).first(linear.size()),
-                    explorer ? kParticleLength : kParticleLength / 6, weights);
-  }
-  return larger;
 }
 
 }  // namespace barron::natural

@@ -34,8 +34,4 @@ class Audition {
   double excitation_ = 0;
 };
 
-/// The same function with more particles, of zero amplitude, up to `shape`. They start near the
-/// directions in which the network already varies.
-[[nodiscard]] Network with_particles(const Network& network, ParticleShape shape, Random random);
-
 }  // namespace barron::natural

@@ -153,7 +153,7 @@ ParticleShape Plan::particles(double parameters) const {
   }
   if (has_wide_term(workshop_.couplings, dimension) && trial_.trained().wiring().radials.empty()) {
     const auto share = static_cast<std::size_t>((pooled ? 0.85 : 0.6) * parameters);
-    shape.count = std::max<std::size_t>(pooled ? 10 : 6, share / shape.parameters_each(dimension));
+    shape.count = std::max<std::size_t>(pooled ? 14 : 6, share / shape.parameters_each(dimension));
   }
   shape.count = std::max(workshop_.settings.particles.value_or(shape.count), particles_.count);
   return shape;

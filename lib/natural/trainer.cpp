@@ -7,6 +7,7 @@
 #include "natural/framing.hpp"
 #include "natural/proposals.hpp"
 #include "natural/records.hpp"
+#include "natural/seeding.hpp"
 #include "natural/validation.hpp"
 
 namespace barron::natural {

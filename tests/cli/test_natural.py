@@ -191,6 +191,22 @@ def test_walkers_stay_out_of_false_peaks_in_the_tails(barron, problem):
         run["energy"] + run["accuracy"] for run in runs)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_function_of_a_sum_is_learnt_from_any_start(barron, seed):
+    def total(term):
+        return "+".join(term.replace("X", f"pi*x{site}") for site in range(1, 9))
+
+    # W = Δu/u - 20 for u = exp(-cos s).
+    result = barron.json(
+        "ground", "--dim", 8, "--define", "s=" + total("exp(cos(X))/2"),
+        "--define", "t=" + total("(sin(X)*exp(cos(X))/2)^2"),
+        "--define", "r=" + total("(sin(X)^2-cos(X))*exp(cos(X))/2"),
+        "--potential", "pi^2*((sin(s)^2+cos(s))*t+sin(s)*r)-20",
+        "--steps", 400, "--tolerance", 0, "--seed", seed)
+    assert result["variance"] < 0.05
+    assert result["energy"] == pytest.approx(-20, abs=2e-3)
+
+
 def test_observables_of_coupled_oscillators(barron):
     result = converge(barron, *OPEN, "--dim", 4, "--site", "x^2", "--pair", "2*(x-y)^2",
                       "--observe", "square=x1^2", tolerance=1e-3)
