@@ -3,6 +3,7 @@
 
     tests/bench/natural.py rival --python PATH --baseline PATH
     tests/bench/natural.py scaling
+    tests/bench/natural.py more_ranks
     tests/bench/natural.py features
 """
 
@@ -14,6 +15,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterable
+from statistics import geometric_mean
 from typing import Any
 
 Result = dict[str, Any]
@@ -129,6 +131,24 @@ def scaling(options: argparse.Namespace) -> None:
            for (dimension, batch), run in zip(sizes, runs.values())))
 
 
+def ranks_row(case: str, options: argparse.Namespace) -> list[str]:
+    problem, exact = CASES[case]
+    timed = f"ground {problem} --tolerance 0 --budget {options.budget}"
+    turns = [[barron(f"{timed} --seed {seed}", count)["accuracy"] for count in (1, 2)]
+             for seed in range(options.seeds)]
+    one, two = (geometric_mean(column) for column in zip(*turns))
+    crowded = barron(f"ground {problem} --tolerance 0 --steps 100", 16)
+    figures = [one, two, crowded["accuracy"], abs(crowded["energy"] - exact)]
+    return [case, *(f"{figure / abs(exact):.1e}" for figure in figures)]
+
+
+def more_ranks(options: argparse.Namespace) -> None:
+    """Relative accuracy from the same time on 1 and 2 ranks, and from 100 steps on 16."""
+    table(["Case", "Accuracy, 1 rank", "Accuracy, 2 ranks", "Accuracy, 16 ranks",
+           "True error, 16 ranks"],
+          (ranks_row(case, options) for case in ("chain20-8", "chain20-32", "coulomb-8")))
+
+
 def feature_row(name: str, budget: float) -> list[str]:
     runs = [barron(f"{FEATURES[name]} --budget {budget}", simd=simd) for simd in ("", "avx2")]
     times = [f"{run['wall']:.2f}{'' if run['status'] == 'converged' else ' (not converged)'}"
@@ -147,7 +167,7 @@ def main() -> None:
                                      formatter_class=argparse.RawDescriptionHelpFormatter)
     commands = parser.add_subparsers(required=True)
     parsers = {}
-    for action in (rival, scaling, features):
+    for action in (rival, scaling, more_ranks, features):
         parsers[action] = commands.add_parser(action.__name__, help=action.__doc__)
         parsers[action].set_defaults(action=action)
     add = parsers[rival].add_argument
@@ -159,6 +179,8 @@ def main() -> None:
     add("--cases", nargs="+", choices=CASES, default=list(CASES))
     parsers[scaling].add_argument("--steps", type=int, default=10)
     parsers[scaling].add_argument("--repeats", type=int, default=7)
+    parsers[more_ranks].add_argument("--budget", type=float, default=4)
+    parsers[more_ranks].add_argument("--seeds", type=int, default=5)
     parsers[features].add_argument("--budget", type=float, default=4, help="the most for one run")
     options = parser.parse_args()
     options.action(options)
