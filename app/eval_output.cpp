@@ -144,7 +144,7 @@ void write_xdmf(const Slice& slice, std::size_t dimension, const Quantities& qua
     throw InputError(fmt::format("--grid: an XDMF file holds at most {} numbers", kMostNumbers));
   }
   const std::filesystem::path numbers = path.string() + ".h5";
-  if (numbers.filename().string().find(':') != std::string::npos) {
+  if (numbers.filename().string().contains(':')) {
     throw InputError("--output: XDMF cannot refer to a file with a colon in its name");
   }
   check_output(numbers, existing);

@@ -13,7 +13,7 @@ template <class T>
 std::optional<T> read(const Options& options, const std::string& name) {
   if constexpr (std::is_enum_v<T>) {
     const flow::Names names = names_of(T{});
-    const auto chosen = options.choice(name, {names.begin(), names.end()});
+    const auto chosen = options.choice(name, {std::from_range, names});
     if (!chosen) return std::nullopt;
     return static_cast<T>(std::find(names.begin(), names.end(), *chosen) - names.begin());
   } else if constexpr (std::is_floating_point_v<T>) {

@@ -55,7 +55,7 @@ class Table {
     // No short options, so a value may start with a minus sign; no guessing of abbreviations.
     namespace style = po::command_line_style;
     try {
-      return po::command_line_parser({arguments.begin(), arguments.end()})
+      return po::command_line_parser({std::from_range, arguments})
           .options(description)
           .style(style::allow_long | style::long_allow_adjacent | style::long_allow_next)
           .allow_unregistered()
@@ -106,7 +106,7 @@ class Table {
       std::vector<std::string>& kept = given[name];
       if (!options_.at(name).repeatable) kept.clear();
       std::erase_if(kept, [&](const std::string& old) { return replaced.contains(name_in(old)); });
-      kept.insert(kept.end(), values.begin(), values.end());
+      kept.append_range(values);
     }
   }
 
@@ -182,7 +182,7 @@ std::string help_text(const Command& command) {
 }
 
 Options::Options(const Command& command, std::span<const std::string> arguments) {
-  wants_help_ = std::ranges::count(arguments, "--help") > 0;
+  wants_help_ = std::ranges::contains(arguments, "--help");
   if (wants_help_) return;
   const Table table(command);
   Given typed;
@@ -229,7 +229,7 @@ std::optional<std::string> Options::choice(const std::string& name,
   const auto value = text(name);
   if (!value) return std::nullopt;
   std::string word = lower_case(trimmed(*value));
-  if (std::ranges::count(choices, word) > 0) return word;
+  if (std::ranges::contains(choices, word)) return word;
   std::string listed;
   for (const std::string& known : choices) {
     listed += (listed.empty() ? "" : &known == &choices.back() ? " or " : ", ") + known;

@@ -23,7 +23,7 @@ std::vector<std::optional<std::size_t>> coordinates_named(const Fields& header) 
   for (const std::string_view heading : header)
     named.push_back(coordinate_number(name_in(heading)));
   if (std::ranges::any_of(named, [](const auto& number) { return number.has_value(); })) {
-    const std::size_t first = std::ranges::count(named, std::optional<std::size_t>(0)) > 0 ? 0 : 1;
+    const std::size_t first = std::ranges::contains(named, std::optional<std::size_t>(0)) ? 0 : 1;
     for (auto& number : named) {
       if (number) *number -= first;
     }
@@ -75,7 +75,7 @@ bool resembles_number(std::string_view field) {
   field.remove_prefix(std::min(field.find_first_not_of("+-.,[("), field.size()));
   if (field.empty()) return false;
   return std::isdigit(static_cast<unsigned char>(field[0])) != 0 ||
-         std::ranges::count(kMissing, lower_case(field)) > 0;
+         std::ranges::contains(kMissing, lower_case(field));
 }
 
 std::vector<std::size_t> named_columns(const Fields& header, std::size_t dimension) {
@@ -86,7 +86,7 @@ std::vector<std::size_t> named_columns(const Fields& header, std::size_t dimensi
     if (*named[column] >= dimension || columns[*named[column]] != header.size()) return {};
     columns[*named[column]] = column;
   }
-  if (std::ranges::count(columns, header.size()) > 0) return {};
+  if (std::ranges::contains(columns, header.size())) return {};
   return columns;
 }
 

@@ -95,8 +95,7 @@ bool PointReader::is_first_point(std::string_view line) {
     const bool fits = !read_row(line, layout);
     decimal_mark_ = 0;
     // A lone 0,5 may as well be two numbers, unless a header says that there is one column.
-    const bool is_ambiguous = point_.size() == 1 &&
-                              line.find(delimiter) == std::string_view::npos &&
+    const bool is_ambiguous = point_.size() == 1 && !line.contains(delimiter) &&
                               fields_of(line).size() > 1 && fields_of(header_).size() != 1;
     if (!fits || is_ambiguous) continue;
     layout_ = std::move(layout);
@@ -141,7 +140,7 @@ PointReader::Layout PointReader::layout_for(std::string_view line, char delimite
   const auto first = std::ranges::find_if_not(top, &std::string_view::empty) - top.begin();
   const std::size_t skipped = top.size() > point_.size() ? static_cast<std::size_t>(first) : 0;
   layout.columns.resize(point_.size());
-  std::iota(layout.columns.begin(), layout.columns.end(), skipped);
+  std::ranges::iota(layout.columns, skipped);
   layout.most_fields = skipped + point_.size();
   return layout;
 }

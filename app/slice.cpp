@@ -41,7 +41,7 @@ std::vector<std::size_t> axes_of(const Options& options, std::size_t dimension) 
   std::vector<std::size_t> axes;
   for (const std::string_view text : split_outside_brackets(*list, ',')) {
     const std::size_t axis = coordinate_in("--axes", text, dimension);
-    if (std::ranges::count(axes, axis) > 0 || axes.size() == Slice::kMostAxes) {
+    if (std::ranges::contains(axes, axis) || axes.size() == Slice::kMostAxes) {
       throw InputError("--axes takes one to three different coordinates, not " + in_quotes(*list));
     }
     axes.push_back(axis);
@@ -66,7 +66,7 @@ Slice::Slice(const Options& options, const Domain& domain, const std::vector<Int
       if (sides.size() != 2)
         throw InputError("--at: " + in_quotes(setting) + " is not like x3=0.5");
       const std::size_t k = coordinate_in("--at", sides[0], extent.size());
-      if (std::ranges::count(axes_, k) > 0) {
+      if (std::ranges::contains(axes_, k)) {
         throw InputError(fmt::format("--at: x{} is one of the grid's --axes", k + 1));
       }
       fixed_[k] = position_in(sides[1], domain, k);

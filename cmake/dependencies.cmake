@@ -1,6 +1,7 @@
 # What the library links. The build reads this, and so does find_package(barron).
 set(MPI_CXX_SKIP_MPICXX ON)
 find_package(MPI REQUIRED COMPONENTS CXX)
+# In C++23, std::format would add ten seconds to the compilation of each file that uses it.
 find_package(fmt REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(HWY REQUIRED IMPORTED_TARGET libhwy)

@@ -1,7 +1,7 @@
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_library(barron ${sources})
 add_library(barron::barron ALIAS barron)
-target_compile_features(barron PUBLIC cxx_std_20)
+target_compile_features(barron PUBLIC cxx_std_23)
 target_include_directories(barron PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}>)
 target_link_libraries(barron
   PUBLIC MPI::MPI_CXX

@@ -1,6 +1,6 @@
 pkg_check_modules(SLEPC REQUIRED IMPORTED_TARGET slepc petsc)
 pkg_check_modules(LAPACKE REQUIRED IMPORTED_TARGET lapacke)
-find_package(Boost REQUIRED)
+find_package(Boost CONFIG REQUIRED)
 
 # A library of its own, so that only barron-reference loads PETSc.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)

@@ -26,7 +26,7 @@ Coordinates active_coordinates(const Problem& problem) {
     active.insert(i);
   }
   if (active.empty()) active.insert(0);
-  Coordinates coordinates(active.begin(), active.end());
+  Coordinates coordinates(std::from_range, active);
   require_few(coordinates, walls ? "with --boundary dirichlet the solution depends on all"
                                  : "--source depends on");
   return coordinates;

@@ -57,7 +57,7 @@ std::vector<OwnedVec> starting_block(const DistributedGrid& grid, const Values& 
   Matrix<double> noise;
   while (block.size() < states.count + kGuards) {
     Random(0, 0).uniform(states.first + block.size(), 1, {0, potential.size()}, noise);
-    block.push_back(grid.scatter({noise.row(0).begin(), noise.row(0).end()}));
+    block.push_back(grid.scatter({std::from_range, noise.row(0)}));
   }
   return block;
 }
@@ -90,8 +90,8 @@ void iterate(Mat hamiltonian, Mat filled, KSP inverse, std::vector<OwnedVec> blo
   check(STSetKSP(transform, inverse));
   check(EPSSetFromOptions(solver));
 
-  std::vector<Vec> start(block.begin(), block.end());
-  std::vector<Vec> known(found.begin(), found.end());
+  std::vector<Vec> start(std::from_range, block);
+  std::vector<Vec> known(std::from_range, found);
   check(EPSSetInitialSpace(solver, size, start.data()));
   check(EPSSetDeflationSpace(solver, static_cast<PetscInt>(known.size()), known.data()));
   check(EPSSolve(solver));
@@ -110,8 +110,8 @@ void subtract_mean(const Values& volumes, Values& u) {
 
 SolverSession::SolverSession(std::span<const std::string> options)
     : arguments_{"barron-reference", "-no_signal_handler", "-skip_petscrc"} {
-  arguments_.insert(arguments_.end(), kDefaultOptions.begin(), kDefaultOptions.end());
-  arguments_.insert(arguments_.end(), options.begin(), options.end());
+  arguments_.append_range(kDefaultOptions);
+  arguments_.append_range(options);
   for (std::string& argument : arguments_) pointers_.push_back(argument.data());
   auto count = static_cast<int>(pointers_.size());
   pointers_.push_back(nullptr);

@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.20)
+cmake_minimum_required(VERSION 4.4)
 project(oscillator LANGUAGES CXX)
 
 find_package(barron REQUIRED)

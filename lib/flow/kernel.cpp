@@ -291,7 +291,7 @@ const Matrix<double>& Evaluator::evaluate(const Matrix<double>& inputs) {
 }
 
 GradientKernel::GradientKernel(Equation equation, std::span<const double> kinetic)
-    : work_{equation, {kinetic.begin(), kinetic.end()}, {}, {}, {}, {}} {}
+    : work_{equation, {std::from_range, kinetic}, {}, {}, {}, {}} {}
 
 void GradientKernel::start(const Particles<float>& particles, GradientSums& sums) {
   sums.reset(particles);

@@ -69,13 +69,13 @@ std::vector<std::size_t> coordinates_of(const Problem& problem, Coordinates choi
   const Couplings couplings = field_of(problem).couplings();
   if (choice == Coordinates::kAll || couplings.all_pairs) {
     std::vector<std::size_t> all(problem.domain.dimension());
-    std::iota(all.begin(), all.end(), 0);
+    std::ranges::iota(all, 0);
     return all;
   }
   std::set<std::size_t> used;
   for (const auto& support : couplings.supports) used.insert(support.begin(), support.end());
   if (used.empty()) return {0};
-  return {used.begin(), used.end()};
+  return {std::from_range, used};
 }
 
 /// How many times narrower than usual the hats must be to draw the solution.

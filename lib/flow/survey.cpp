@@ -41,7 +41,7 @@ Probes probe(const Problem& problem, const std::vector<std::size_t>& coordinates
   Points steps;
   const auto record = [&](std::vector<double>& values) {
     const auto field = sampler.at(cube).row(coordinates.size() + 1);
-    values.insert(values.end(), field.begin(), field.end());
+    values.append_range(field);
   };
   in_chunks({0, count}, [&](Range points) {
     sobol.fill(0, points, cube);

@@ -53,7 +53,7 @@ class PartialFile {
   }
 
   void publish(Existing existing) const {
-    struct stat old {};
+    struct stat old{};
     if (stat(target_.c_str(), &old) == 0) fchmod(descriptor_, old.st_mode);
     checked(fsync(descriptor_));
     // Unlike rename, link fails if another job has taken the name in the meantime.

@@ -100,7 +100,7 @@ class Reader {
     double count = 1;
     for (const hsize_t length : shape) count *= static_cast<double>(length);
     take(count);
-    Array<Number> array{{shape.begin(), shape.end()},
+    Array<Number> array{{std::from_range, shape},
                         std::vector<Number>(static_cast<std::size_t>(count))};
     if (count > 0) {
       checked(H5Dread(dataset, hdf5::native_type<Number>(), H5S_ALL, H5S_ALL, H5P_DEFAULT,

@@ -32,7 +32,7 @@ void write_value(hid_t group, const std::string& name, const std::string& text) 
 
 template <class Number>
 void write_value(hid_t group, const std::string& name, const Array<Number>& array) {
-  const std::vector<hsize_t> shape(array.shape.begin(), array.shape.end());
+  const std::vector<hsize_t> shape(std::from_range, array.shape);
   const Handle space(H5Screate_simple(static_cast<int>(shape.size()), shape.data(), nullptr));
   const hid_t type = hdf5::native_type<Number>();
   const Handle dataset(

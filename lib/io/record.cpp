@@ -47,11 +47,11 @@ void Record::set_integer(const std::string& name, std::int64_t value) {
 }
 
 void Record::set_reals(const std::string& name, std::span<const double> values) {
-  set(name, Array<double>{{values.size()}, {values.begin(), values.end()}});
+  set(name, Array<double>{{values.size()}, {std::from_range, values}});
 }
 
 void Record::set_integers(const std::string& name, std::span<const std::int64_t> values) {
-  set(name, Array<std::int64_t>{{values.size()}, {values.begin(), values.end()}});
+  set(name, Array<std::int64_t>{{values.size()}, {std::from_range, values}});
 }
 
 void Record::set_matrix(const std::string& name, const Matrix<double>& matrix) {

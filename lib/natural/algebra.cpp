@@ -153,7 +153,7 @@ Eigenpairs generalised_eigenpairs(Matrix<double> a, Matrix<double> b) {
                                : std::complex(real[k], imaginary[k]) / denominator[k];
   };
   std::vector<std::size_t> ranking(order);
-  std::iota(ranking.begin(), ranking.end(), 0);
+  std::ranges::iota(ranking, 0);
   std::ranges::stable_sort(ranking, {}, [&](std::size_t k) { return value(k).real(); });
   Eigenpairs pairs{{}, Matrix<double>(order, order)};
   for (const std::size_t k : ranking) {

@@ -64,7 +64,7 @@ class Chains final : public Sampler {
       return;
     }
     std::vector<std::size_t> sources(count);
-    std::iota(sources.begin(), sources.end(), 0);
+    std::ranges::iota(sources, 0);
     for (const std::size_t k : strays) {
       while (std::ranges::binary_search(strays, sources[k])) {
         sources[k] = (sources[k] + 1) % count;

@@ -55,7 +55,7 @@ class CouplingGraph {
       }
     }
     std::erase_if(sites, [&](std::size_t site) { return term.uses(site); });
-    Support list(sites.begin(), sites.end());
+    Support list(std::from_range, sites);
     if (list.size() > kMostNeighbours) {
       std::rotate(list.begin(), list.begin() + static_cast<std::ptrdiff_t>(luck % list.size()),
                   list.end());

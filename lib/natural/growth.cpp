@@ -11,7 +11,7 @@ namespace {
 constexpr double kSpareLevelShare = 0.02;
 
 std::vector<Term> joined(std::vector<Term> first, const std::vector<Term>& second) {
-  first.insert(first.end(), second.begin(), second.end());
+  first.append_range(second);
   return first;
 }
 
@@ -79,7 +79,7 @@ Trial Audition::grown(double negligible, std::size_t terms) const {
     }
   }
   std::vector<std::size_t> ranking(savings_.size() - own);
-  std::iota(ranking.begin(), ranking.end(), own);
+  std::ranges::iota(ranking, own);
   std::ranges::stable_sort(ranking, std::greater(), [&](std::size_t p) { return savings_[p]; });
   std::vector<Term> added;
   for (std::size_t k = 0; k < ranking.size() && kept.size() + k < terms && savings_[ranking[k]] > 0;

@@ -97,8 +97,7 @@ std::vector<double> with_images(std::vector<double> knots, const Part& part,
   if (symmetry.mirrored(site)) {
     const double centre = symmetry.centres[site];
     std::erase_if(knots, [&](double x) { return x < centre - slack; });
-    std::ranges::replace_if(
-        knots, [&](double x) { return x < centre + slack; }, centre);
+    std::ranges::replace_if(knots, [&](double x) { return x < centre + slack; }, centre);
     add_images(-1, 2 * centre);
   }
   return repeated(knots, 1, slack);

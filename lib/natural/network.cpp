@@ -13,7 +13,7 @@ double feature_cost(std::size_t features, std::size_t pooled) {
   return static_cast<double>(features * (3 * features + 40) + pooled * pooled + 30);
 }
 
-Array<std::int64_t> factor_table(const std::vector<Term>& terms, std::uint16_t Factor::*part) {
+Array<std::int64_t> factor_table(const std::vector<Term>& terms, std::uint16_t Factor::* part) {
   std::size_t width = 1;
   for (const Term& term : terms) {
     width = std::max<std::size_t>(width, term.order);

@@ -49,7 +49,7 @@ void prune(const Matrix<double>& inverse, std::span<const Term> terms, double ne
     if (weakest == size) {
       break;
     }
-    std::vector<double> row(inverse.row(weakest).begin(), inverse.row(weakest).end());
+    std::vector<double> row(std::from_range, inverse.row(weakest));
     std::vector<double> column(size);
     for (std::size_t p = 0; p < size; ++p) {
       column[p] = inverse(p, weakest);

@@ -92,7 +92,7 @@ double by_annealing(const Trial& trial, std::size_t level, Random random) {
   Walkers walkers(guide, 0, std::move(points), 0);
   std::uint64_t step = 0;
   for (double power = 0; power < 1;) {
-    std::vector<double> terms(walkers.logarithm().begin(), walkers.logarithm().end());
+    std::vector<double> terms(std::from_range, walkers.logarithm());
     const double mean = std::reduce(terms.begin(), terms.end()) / kWalkers;
     const double spread = std::sqrt(std::abs(dot(terms, terms) / kWalkers - mean * mean));
     const double rise = std::min(1 - power, kWeightSpread / (2 * spread));

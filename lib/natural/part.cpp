@@ -152,13 +152,13 @@ Part poisson_part(const Problem& problem) {
   const Couplings couplings = problem.source.couplings();
   Group active;
   for (const Group& support : couplings.supports) {
-    active.insert(active.end(), support.begin(), support.end());
+    active.append_range(support);
   }
   std::ranges::sort(active);
   active.erase(std::unique(active.begin(), active.end()), active.end());
   if (problem.domain.boundary == Boundary::kDirichlet || couplings.all_pairs) {
     active.resize(problem.domain.dimension());
-    std::iota(active.begin(), active.end(), 0);
+    std::ranges::iota(active, 0);
   }
   if (active.empty()) {
     active.push_back(0);

@@ -10,7 +10,7 @@ namespace {
 Record part_record(const SolvedPart& part) {
   std::vector<std::int64_t> coordinates;
   for (const auto& copy : part.copies) {
-    coordinates.insert(coordinates.end(), copy.begin(), copy.end());
+    coordinates.append_range(copy);
   }
   Record record;
   record.set_integers("coordinates", coordinates);

@@ -56,7 +56,7 @@ std::optional<double> walk(const Part& part, Points points, std::size_t site, do
 
 std::vector<Interval> tunnelling_reach(const Part& part, std::span<const Interval> core,
                                        std::span<const Interval> guess, double energy) {
-  std::vector<Interval> windows(guess.begin(), guess.end());
+  std::vector<Interval> windows(std::from_range, guess);
   for (std::size_t site = 0; part.few() && site < part.dimension(); ++site) {
     const Points points = section(guess, site);
     const double step = std::min(guess[site].length() / 200,

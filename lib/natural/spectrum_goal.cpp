@@ -49,7 +49,7 @@ std::vector<Survey> survey_all(const std::vector<Part>& parts, Random random, Co
       const std::vector<double> numbers =
           survey(parts[index], random.stream(index).stream(kSurvey)).pack();
       own.push_back(static_cast<double>(numbers.size()));
-      own.insert(own.end(), numbers.begin(), numbers.end());
+      own.append_range(numbers);
     }
   });
   const std::vector<double> all = ranks.concatenate(own);
@@ -218,7 +218,7 @@ class SpectrumGoal final : public Goal {
     const ProductStates earlier = initial_states(solution, problem_.domain, Trial::Role::kGround);
     for (Branch& branch : branches_) {
       for (const SolvedPart& part : earlier.parts) {
-        if (std::ranges::count(part.copies, branch.workshop.part.copies.front()) > 0) {
+        if (std::ranges::contains(part.copies, branch.workshop.part.copies.front())) {
           branch.ground.start_from(part.lowest);
         }
       }

@@ -36,7 +36,7 @@ std::vector<Descent> scattered_starts(const Part& part, std::size_t count, Rando
   }
   const std::vector<double> values = part.probe(points);
   std::vector<std::size_t> order(samples);
-  std::iota(order.begin(), order.end(), 0);
+  std::ranges::iota(order, 0);
   const auto rest = order.begin() + static_cast<std::ptrdiff_t>(diagonal);
   const auto lower = [&](std::size_t a, std::size_t b) { return values[a] < values[b]; };
   std::stable_sort(order.begin(), rest, lower);
@@ -210,9 +210,11 @@ std::optional<Well> lone_shallow_well(const Part& part, Random random) {
       shallow_well(part, fit_well(part, deepest, true, random).centre, random);
   const auto far_twin = [&](const Descent& other) {
     return other.value < std::midpoint(well->floor, well->energy) &&
-           !std::ranges::equal(other.point, well->centre, [&](double a, double b) {
-             return std::abs(a - b) < 1e3 * std::ranges::max(well->radii);
-           });
+           !std::ranges::equal(
+               other.point, well->centre,
+               [&](double a, double b) {
+                 return std::abs(a - b) < 1e3 * std::ranges::max(well->radii);
+               });
   };
   return well && std::ranges::none_of(minima, far_twin) ? well : std::nullopt;
 }

@@ -130,7 +130,7 @@ void find_mirrors(const Part& part, const Survey& survey, const Witnesses& witne
     for (std::size_t site = 0; site < dimension && dimension <= kMostSingleTests; ++site) {
       own.push_back(witnesses.reflecting({site, 1}, centres));
     }
-    if (std::ranges::count(own, true) > 0 && (!alike || all_equal(own))) {
+    if (std::ranges::contains(own, true) && (!alike || all_equal(own))) {
       symmetry.own_mirror = own;
     }
     if (symmetry.mirror || !symmetry.own_mirror.empty()) {
@@ -182,7 +182,7 @@ Symmetry symmetry_from(const Record& record) {
           record.integer("ring") != 0,
           record.integer("reversal") != 0,
           record.integer("mirror") != 0,
-          {own.begin(), own.end()},
+          {std::from_range, own},
           record.reals("centres"),
           record.integer("two_images") != 0};
 }

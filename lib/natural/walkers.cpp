@@ -168,7 +168,7 @@ Points gather(const Points& points, Range wanted, Communicator ranks) {
 Points scatter(const Points& all, Communicator ranks) {
   const Range share = ranks.share(all.columns());
   std::vector<std::size_t> columns(share.count);
-  std::iota(columns.begin(), columns.end(), share.first);
+  std::ranges::iota(columns, share.first);
   return select_columns(all, columns);
 }
 

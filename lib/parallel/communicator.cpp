@@ -72,7 +72,7 @@ Range Communicator::share(std::size_t total) const {
 std::vector<double> Communicator::fetch(std::span<const double> values, Range wanted) const {
   if (size_ == 1) {
     const std::span<const double> part = values.subspan(wanted.first, wanted.count);
-    return {part.begin(), part.end()};
+    return {std::from_range, part};
   }
   struct Holding {
     Range held;
@@ -132,7 +132,7 @@ void Communicator::broadcast(std::string& bytes, int from) const {
 }
 
 std::vector<double> Communicator::concatenate(std::span<const double> values) const {
-  if (size_ == 1) return {values.begin(), values.end()};
+  if (size_ == 1) return {std::from_range, values};
   const int count = static_cast<int>(values.size());
   std::vector<int> counts(static_cast<std::size_t>(size_));
   MPI_Allgather(&count, 1, MPI_INT, counts.data(), 1, MPI_INT, handle_);

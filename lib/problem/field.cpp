@@ -85,7 +85,7 @@ std::vector<std::size_t> picked(std::span<const std::size_t> values,
 
 std::vector<std::size_t> all_coordinates(std::size_t dimension) {
   std::vector<std::size_t> coordinates(dimension);
-  std::iota(coordinates.begin(), coordinates.end(), 0);
+  std::ranges::iota(coordinates, 0);
   return coordinates;
 }
 
@@ -177,7 +177,7 @@ Couplings Field::couplings() const {
 }
 
 Field Field::restricted(std::span<const std::size_t> coordinates) const {
-  Terms fewer{coordinates.size(), {coordinates.begin(), coordinates.end()}, 0, {}};
+  Terms fewer{coordinates.size(), {std::from_range, coordinates}, 0, {}};
   if (!terms_->labels.empty()) fewer.labels = picked(terms_->labels, coordinates);
   for (const auto& [name, whole] : terms_->parts) {
     auto part = coordinates.size() == dimension() ? whole : whole->restricted(coordinates);

@@ -62,7 +62,7 @@ std::vector<NodeId> independent_factors(Graph& graph, NodeId term) {
     pending.pop_back();
     const std::vector<NodeId> parts = multiplicands(graph, id);
     if (parts.size() > 1 && are_independent(graph, parts)) {
-      pending.insert(pending.end(), parts.begin(), parts.end());
+      pending.append_range(parts);
     } else {
       factors.push_back(id);
     }

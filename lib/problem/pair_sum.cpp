@@ -158,7 +158,7 @@ std::vector<double> index_table(const Graph& graph, NodeId node,
     }
     const simd::Bank indices{rows.data(), rows.stride()};
     program.add_to({rows.data(2), 0}, {&indices, 1}, rows.stride());
-    table.insert(table.end(), rows.row(2).begin(), rows.row(2).end());
+    table.append_range(rows.row(2));
   }
   return table;
 }

@@ -36,7 +36,7 @@ class Scan {
     const auto is_finite = [](double value) { return std::isfinite(value); };
     if (std::ranges::all_of(values, is_finite)) return true;
     const bool overflows = std::ranges::none_of(values, is_finite) ||
-                           std::ranges::count(values, std::numeric_limits<double>::infinity()) > 0;
+                           std::ranges::contains(values, std::numeric_limits<double>::infinity());
     if (boundary_ != Boundary::kOpen || !overflows) require_finite(points);
     return false;
   }

@@ -19,7 +19,7 @@ namespace barron::formula {
 namespace {
 
 bool is_among(std::string_view letters, char letter) {
-  return letters.find(letter) != std::string_view::npos;
+  return letters.contains(letter);
 }
 bool is_digit(char letter) {
   return std::isdigit(static_cast<unsigned char>(letter)) != 0;

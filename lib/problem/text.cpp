@@ -56,7 +56,7 @@ std::string lower_case(std::string_view text) {
 }
 
 std::string replaced(std::string text, std::string_view from, std::string_view to) {
-  if (text.find(from) == std::string::npos) return text;
+  if (!text.contains(from)) return text;
   std::string result;
   std::size_t done = 0;
   for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, done)) {

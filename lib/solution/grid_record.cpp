@@ -18,7 +18,7 @@ void require(bool condition, const std::string& entry) {
 }
 
 template <class T>
-const Array<T>& array_in(const Record& record, const std::string& name, std::size_t rank) {
+const Array<T>& array_in(const Record& record, const char* name, std::size_t rank) {
   require(record.values().contains(name), name);
   const auto* array = std::get_if<Array<T>>(&record.values().at(name));
   require(array != nullptr && array->shape.size() == rank && !array->values.empty(), name);

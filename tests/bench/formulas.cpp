@@ -19,7 +19,7 @@ struct Case {
   std::size_t dimension;
   std::size_t points;
   const char* option;
-  std::string Statement::*member;
+  std::string Statement::* member;
   std::string text;
 };
 

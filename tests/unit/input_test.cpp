@@ -78,16 +78,13 @@ TEST(Options, NumbersAreReadAsPeopleMeanThem) {
   EXPECT_EQ(parsed({"--steps", "1e6"}).integer("steps"), 1'000'000);
   EXPECT_EQ(parsed({"--steps", "9007199254740993"}).integer("steps"), 9007199254740993);
   for (const char* text : {"-1", "1.5", "nan", "inf", "1e30", "10k", "0x10"}) {
-    EXPECT_THAT(refusal_of([&] {
-                  static_cast<void>(parsed({"--steps", text}).integer("steps"));
-                }),
+    EXPECT_THAT(refusal_of([&] { static_cast<void>(parsed({"--steps", text}).integer("steps")); }),
                 HasSubstr("--steps must be a whole number"));
   }
   for (const char* text : {"-1", "nan", "inf", "1e999", "0,5"}) {
-    EXPECT_THAT(refusal_of([&] {
-                  static_cast<void>(parsed({"--time-step", text}).real("time-step"));
-                }),
-                HasSubstr("--time-step must be a finite number"));
+    EXPECT_THAT(
+        refusal_of([&] { static_cast<void>(parsed({"--time-step", text}).real("time-step")); }),
+        HasSubstr("--time-step must be a finite number"));
   }
 }
 

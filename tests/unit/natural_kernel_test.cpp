@@ -130,7 +130,7 @@ class NaturalKernel : public testing::TestWithParam<Design> {
   std::vector<Term> random_terms(const Symmetry& symmetry) {
     std::set<Term> terms;
     std::vector<std::size_t> sites(kDimension);
-    std::iota(sites.begin(), sites.end(), 0);
+    std::ranges::iota(sites, 0);
     while (terms.size() < 12) {
       std::ranges::shuffle(sites, engine);
       Term term{GetParam().kind};
@@ -289,7 +289,7 @@ INSTANTIATE_TEST_SUITE_P(, NaturalKernel, testing::ValuesIn(designs()),
 
 Axis lopsided_axis(const Frame& frame) {
   std::vector<double> masses(kCells);
-  std::iota(masses.begin(), masses.end(), 10);
+  std::ranges::iota(masses, 10);
   return {frame, masses, kFeatures};
 }
 

@@ -16,11 +16,11 @@ using Supports = std::vector<Coordinates>;
 
 const std::string kAccepted = "(accepted)";
 
-Field potential(std::size_t dimension, std::string Statement::*option, const std::string& text) {
+Field potential(std::size_t dimension, std::string Statement::* option, const std::string& text) {
   return make_problem(stating(dimension, option, text)).potential;
 }
 
-Statement with(Statement statement, std::string Statement::*option, std::string text) {
+Statement with(Statement statement, std::string Statement::* option, std::string text) {
   statement.*option = std::move(text);
   return statement;
 }

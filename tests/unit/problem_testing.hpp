@@ -25,7 +25,7 @@ inline std::string refusal(const Statement& statement) {
 }
 
 /// A statement in `dimension` coordinates, with one option set.
-inline Statement stating(std::size_t dimension, std::string Statement::*option, std::string text) {
+inline Statement stating(std::size_t dimension, std::string Statement::* option, std::string text) {
   Statement statement;
   statement.dimension = dimension;
   statement.*option = std::move(text);

@@ -134,11 +134,8 @@ TEST(Run, ReportsMeanAndSpreadOfReplicas) {
 }
 
 TEST(Run, AFailureInOneTeamEndsAllRanks) {
-  EXPECT_THAT(
-      [] {
-        std::ignore = run_on_all(countdown({10, {}, {}}, 5));
-      },
-      testing::ThrowsMessage<InputError>(HasSubstr("the fifth fails")));
+  EXPECT_THAT([] { std::ignore = run_on_all(countdown({10, {}, {}}, 5)); },
+              testing::ThrowsMessage<InputError>(HasSubstr("the fifth fails")));
 }
 
 TEST(Run, StopsThatOneRankAsksForChangeNothing) {
