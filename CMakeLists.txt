@@ -20,6 +20,11 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 # Installed programs find the libraries of a cluster's modules without the modules loaded.
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+find_library(CXX_RUNTIME stdc++ PATHS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} NO_DEFAULT_PATH REQUIRED)
+file(REAL_PATH ${CXX_RUNTIME} cxx_runtime)
+cmake_path(GET cxx_runtime PARENT_PATH CMAKE_INSTALL_RPATH)
+# Otherwise CMake pads the path with an empty entry, which means the current folder.
+set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
 option(BARRON_WERROR "Treat warnings as errors" OFF)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${BARRON_WERROR}>:-Werror>)
@@ -33,6 +38,7 @@ endif()
 
 include(GNUInstallDirs)
 include(cmake/dependencies.cmake)
+include(cmake/unity.cmake)
 
 add_subdirectory(lib)
 add_subdirectory(reference)

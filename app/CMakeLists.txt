@@ -5,6 +5,7 @@ find_package(nlohmann_json REQUIRED)
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 list(FILTER sources EXCLUDE REGEX "main\\.cpp$")
 add_library(barron-app STATIC ${sources})
+compile_by_folder(barron-app)
 target_include_directories(barron-app PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(barron-app
   PUBLIC barron fmt::fmt

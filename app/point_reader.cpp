@@ -26,7 +26,7 @@ Fields fields_of(std::string_view line) {
 }
 
 /// A spreadsheet's #N/A starts no comment.
-bool is_comment(std::string_view line) {
+bool is_remark(std::string_view line) {
   return line.starts_with('#') &&
          !resembles_number(line.substr(0, line.find_first_of(kDelimiters)));
 }
@@ -76,7 +76,7 @@ std::optional<std::string_view> PointReader::next_row() {
   while (const auto line = lines_.next()) {
     const std::string_view text = trimmed(*line);
     if (text.find_first_not_of(" \t,;|\"\x1A") == std::string_view::npos) continue;
-    if (!is_comment(text)) return line->substr(0, line->find(" # "));
+    if (!is_remark(text)) return line->substr(0, line->find(" # "));
     // NumPy writes its header as a comment.
     const std::string_view comment = trimmed(text.substr(1));
     if (!layout_ && !named_columns(fields_of(comment), point_.size()).empty()) header_ = comment;

@@ -5,6 +5,7 @@ find_package(Boost CONFIG REQUIRED)
 # A library of its own, so that only barron-reference loads PETSc.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(barron-grids STATIC ${sources})
+compile_by_folder(barron-grids)
 target_include_directories(barron-grids INTERFACE ${PROJECT_SOURCE_DIR})
 target_link_libraries(barron-grids
   PUBLIC barron

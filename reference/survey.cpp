@@ -3,14 +3,12 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 
 #include "parallel/errors.hpp"
 
 namespace barron::reference {
 namespace {
 
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 /// A state whose tail reaches this many times beyond its well counts as not bound.
 constexpr double kLongestTail = 1e5;
 /// The share of the kinetic energy by which the open window's walls may raise a level.

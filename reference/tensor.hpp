@@ -22,7 +22,10 @@ class TensorIndex {
   explicit TensorIndex(const PerAxis& axes, std::size_t flat = 0);
   [[nodiscard]] std::size_t operator[](std::size_t axis) const { return index_[axis]; }
   void operator++() {
-    for (std::size_t a = index_.size(); a-- > 0 && ++index_[a] == shape_[a];) index_[a] = 0;
+    for (std::size_t a = index_.size(); a-- > 0;) {
+      if (++index_[a] < shape_[a]) return;
+      index_[a] = 0;
+    }
   }
 
  private:

@@ -2,14 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 
 #include "stats/sobol.hpp"
 
 namespace barron::reference {
 namespace {
-
-constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 /// W, taken as +∞ outside the domain and where it is not finite.
 Values heights(const Group& group, const Points& points) {

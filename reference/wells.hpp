@@ -1,11 +1,14 @@
 #pragma once
 
+#include <limits>
 #include <vector>
 
 #include "group.hpp"
 #include "tensor.hpp"
 
 namespace barron::reference {
+
+inline constexpr double kInfinity = std::numeric_limits<double>::infinity();
 
 /// A low point of the potential.
 struct Well {

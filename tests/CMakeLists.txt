@@ -2,6 +2,7 @@ find_package(GTest REQUIRED)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit-tests ${unit_sources})
+compile_by_folder(unit-tests)
 target_link_libraries(unit-tests PRIVATE barron-app GTest::gtest GTest::gmock PkgConfig::MUPARSER)
 
 add_library(chain-plugin MODULE EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/docs/examples/chain_plugin.c)
@@ -12,15 +13,6 @@ target_compile_definitions(bench-formulas PRIVATE CHAIN_PLUGIN="$<TARGET_FILE:ch
 add_dependencies(bench-formulas chain-plugin)
 add_executable(bench-flow-kernel EXCLUDE_FROM_ALL bench/flow_kernel.cpp)
 target_link_libraries(bench-flow-kernel PRIVATE barron fmt::fmt PkgConfig::OPENBLAS)
-
-# Only here, since clang-tidy cannot read GCC's precompiled headers.
-if(BARRON_SANITISE)
-  set(standard_headers <algorithm> <cmath> <filesystem> <functional> <map> <memory> <optional>
-    <span> <string> <variant> <vector>)
-  target_precompile_headers(barron PRIVATE ${standard_headers})
-  target_precompile_headers(barron-app PRIVATE ${standard_headers})
-  target_precompile_headers(unit-tests PRIVATE ${standard_headers} <gmock/gmock.h>)
-endif()
 
 set(environment OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_hwloc_base_binding_policy=none
   OMPI_MCA_mpi_yield_when_idle=1 BARRON_BUILD=${PROJECT_BINARY_DIR})

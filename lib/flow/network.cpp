@@ -112,6 +112,7 @@ Record to_record(const Network& network) {
     box(i, 1) = frame.box[i].high;
   }
   std::vector<std::int64_t> coordinates;
+  coordinates.reserve(frame.coordinates.size());
   for (const std::size_t i : frame.coordinates)
     coordinates.push_back(static_cast<std::int64_t>(i + 1));
   Matrix<double> directions(particles.count(), particles.dimension());

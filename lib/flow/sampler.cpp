@@ -6,7 +6,7 @@
 namespace barron::flow {
 namespace {
 
-enum Stream : std::uint64_t { kShifts, kDataset };
+enum PointStream : std::uint64_t { kSobolShifts, kDataset };
 
 /// to = origin + slope · from. Working on whole cache lines lets the compiler use vectors.
 void stretch(const double* from, std::size_t count, double origin, double slope, double* to) {
@@ -45,7 +45,7 @@ Sampler::Sampler(const Problem& problem, Frame frame, Units units, Random random
       field_(field_of(problem).restricted(frame_.coordinates)),
       constant_(field_of(problem).constant()),
       random_(random.stream(kDataset)),
-      sobol_(frame_.inputs(), random.stream(kShifts)) {
+      sobol_(frame_.inputs(), random.stream(kSobolShifts)) {
   for (std::size_t i = 0; i < frame_.inputs(); ++i) {
     const double length = frame_.length(i);
     kinetic_.push_back(problem.kinetic[frame_.coordinates[i]] / length / length / units_.energy);

@@ -27,7 +27,7 @@ void for_each_entry(AnyState& state, AnyUnits& units, const Number& number, cons
   table("gradient_squares", state.momentum.squares);
 }
 
-void require(bool condition, const std::string& entry) {
+void require_saved(bool condition, const std::string& entry) {
   if (!condition) throw InputError(fmt::format("the checkpoint's entry '{}' is not valid", entry));
 }
 
@@ -48,21 +48,22 @@ Record to_record(const State& state, const Plan& plan) {
 
 State state_from(const Record& record, Plan& plan) {
   const Network network = network_from(record.child("network"));
-  require(network.frame.box == plan.frame.box, "box");
-  require(std::ranges::includes(network.frame.coordinates, plan.frame.coordinates), "coordinates");
+  require_saved(network.frame.box == plan.frame.box, "box");
+  require_saved(std::ranges::includes(network.frame.coordinates, plan.frame.coordinates),
+                "coordinates");
   plan.adopt(network);
   plan.batch = record.integer("batch");
-  require(plan.batch >= 1 && plan.batch <= (plan.dataset == 0 ? kMostBatch : plan.dataset),
-          "batch");
+  require_saved(plan.batch >= 1 && plan.batch <= (plan.dataset == 0 ? kMostBatch : plan.dataset),
+                "batch");
 
   State state(network.particles);
   state.steps = record.integer("steps");
-  require(state.steps >= 0, "steps");
+  require_saved(state.steps >= 0, "steps");
   for_each_entry(
       state, plan.units, [&](const char* name, double& value) { value = record.real(name); },
       [&](const char* name, Matrix<float>& matrix) {
         const Matrix<double> saved = record.matrix(name);
-        require(saved.rows() == matrix.rows() && saved.columns() == matrix.columns(), name);
+        require_saved(saved.rows() == matrix.rows() && saved.columns() == matrix.columns(), name);
         matrix = converted<float>(saved);
       });
   return state;

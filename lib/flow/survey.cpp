@@ -108,8 +108,10 @@ Survey survey_potential(const Probes& probes) {
   Survey best{{lowest + mean_height, probes.stiffness, 1}};
   if (mean_height == 0) return best;
 
-  // Beyond 1/stiffness, first-order perturbation theory already overshoots.
-  for (double beta = 0.01 / mean_height; beta * probes.stiffness < 1; beta *= 1.5) {
+  for (int step = 0;; ++step) {
+    const double beta = 0.01 / mean_height * std::pow(1.5, step);
+    // Beyond 1/stiffness, first-order perturbation theory already overshoots.
+    if (!(beta * probes.stiffness < 1)) break;
     const std::vector<double> u = guess(probes.here, beta);
     const Shape shape = shape_of(u, guess(probes.near, beta));
     if (shape.filling * count < kFewestEffective || beta * mean_height > 1e12) break;

@@ -15,7 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 template <class Status>
-Status checked(Status status) {
+Status check_errno(Status status) {
   if (status < 0) throw std::system_error(errno, std::generic_category());
   return status;
 }
@@ -36,7 +36,8 @@ class PartialFile {
       : target_(resolved(target)),
         path_(target_.parent_path() /
               (partial_prefix(target_) + std::to_string(std::random_device()()))),
-        descriptor_(checked(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666))) {}
+        descriptor_(
+            check_errno(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666))) {}
   ~PartialFile() {
     close(descriptor_);
     unlink(path_.c_str());
@@ -48,20 +49,20 @@ class PartialFile {
     while (!bytes.empty()) {
       const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
       if (written < 0 && errno == EINTR) continue;
-      bytes.remove_prefix(static_cast<std::size_t>(checked(written)));
+      bytes.remove_prefix(static_cast<std::size_t>(check_errno(written)));
     }
   }
 
   void publish(Existing existing) const {
     struct stat old{};
     if (stat(target_.c_str(), &old) == 0) fchmod(descriptor_, old.st_mode);
-    checked(fsync(descriptor_));
+    check_errno(fsync(descriptor_));
     // Unlike rename, link fails if another job has taken the name in the meantime.
     if (existing == Existing::kRefuse && link(path_.c_str(), target_.c_str()) != 0 &&
         errno == EEXIST) {
       throw std::system_error(errno, std::generic_category());
     }
-    checked(rename(path_.c_str(), target_.c_str()));
+    check_errno(rename(path_.c_str(), target_.c_str()));
   }
 
  private:

@@ -118,7 +118,7 @@ class Chains final : public Sampler {
         .points;
   }
 
-  [[nodiscard]] const Network& guide(const Network& /*logarithm*/) const override {
+  [[nodiscard]] Network guide(const Network& /*logarithm*/) const override {
     return walkers_.guide();
   }
   [[nodiscard]] std::size_t size() const override { return size_; }

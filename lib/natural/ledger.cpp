@@ -8,7 +8,7 @@
 namespace barron::natural {
 namespace {
 
-constexpr auto kEntries = std::to_array<std::pair<const char*, double Ledger::*>>({
+constexpr auto kLedgerEntries = std::to_array<std::pair<const char*, double Ledger::*>>({
     {"rounds", &Ledger::rounds},
     {"checks", &Ledger::checks},
     {"fits_since_check", &Ledger::fits_since_check},
@@ -35,7 +35,7 @@ constexpr auto kEntries = std::to_array<std::pair<const char*, double Ledger::*>
     {"terms_added", &Ledger::terms_added},
     {"oversampling", &Ledger::oversampling},
 });
-static_assert(kEntries.size() * sizeof(double) == sizeof(Ledger), "every entry is saved");
+static_assert(kLedgerEntries.size() * sizeof(double) == sizeof(Ledger), "every entry is saved");
 
 constexpr double kMostOversampling = 400;
 constexpr double kMostIdleChecks = 12;
@@ -78,7 +78,7 @@ bool Ledger::stalled() const {
 
 Record to_record(const Ledger& ledger) {
   Record record;
-  for (const auto& [name, entry] : kEntries) {
+  for (const auto& [name, entry] : kLedgerEntries) {
     record.set(name, ledger.*entry);
   }
   return record;
@@ -86,7 +86,7 @@ Record to_record(const Ledger& ledger) {
 
 Ledger ledger_from(const Record& record) {
   Ledger ledger;
-  for (const auto& [name, entry] : kEntries) {
+  for (const auto& [name, entry] : kLedgerEntries) {
     ledger.*entry = record.real(name);
   }
   return ledger;

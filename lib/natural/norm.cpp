@@ -124,6 +124,7 @@ Estimate log_square_norm(const Trial& trial, std::size_t level) {
     return direct;
   }
   std::vector<double> estimates;
+  estimates.reserve(kRepeats);
   for (std::uint32_t repeat = 0; repeat < kRepeats; ++repeat) {
     estimates.push_back(by_annealing(trial, level, Random(0, repeat)));
   }

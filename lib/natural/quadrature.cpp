@@ -57,7 +57,7 @@ class Quadrature final : public Sampler {
     return resample(batch.points, log_weights(logarithm, batch), count, ranks_).points;
   }
 
-  [[nodiscard]] const Network& guide(const Network& logarithm) const override { return logarithm; }
+  [[nodiscard]] Network guide(const Network& logarithm) const override { return logarithm; }
   [[nodiscard]] std::size_t size() const override { return size_; }
   [[nodiscard]] double cost(const Network& logarithm) const override {
     return logarithm.wiring().cost + 200 * static_cast<double>(logarithm.dimension());

@@ -40,6 +40,7 @@ void set_list(Record& record, const std::string& name, const Items& items, Conve
 inline std::vector<const Record*> list_in(const Record& record, const std::string& name) {
   const Record& list = record.child(name);
   std::vector<const Record*> items;
+  items.reserve(list.children().size());
   for (std::size_t index = 0; index < list.children().size(); ++index) {
     items.push_back(&list.child(std::to_string(index)));
   }

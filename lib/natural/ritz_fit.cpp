@@ -14,7 +14,7 @@ namespace {
 constexpr std::size_t kIterations = 24;
 constexpr std::size_t kSpareVectors = 10;
 /// Here the ridge weighs on the coefficients and not on a step, so it must be far lighter.
-constexpr double kRidgeShare = 1e-4;
+constexpr double kRitzRidgeShare = 1e-4;
 
 class RitzFit final : public Fit {
  public:
@@ -54,7 +54,7 @@ class RitzFit final : public Fit {
     Matrix<double> stiff = hamiltonian_;
     const std::vector<double> weights = ridge_weights(trial_.trained(), damping_.whole_window);
     for (std::size_t p = 0; p < size_; ++p) {
-      stiff(p, p) += kRidgeShare * ridge * weights[p];
+      stiff(p, p) += kRitzRidgeShare * ridge * weights[p];
     }
     const Matrix<double> span = lowest_span(stiff);
     const Eigenpairs pairs =

@@ -46,7 +46,7 @@ class Sampler {
   /// About `count` points over all ranks, distributed as u² without weights.
   [[nodiscard]] virtual Points typical_points(const Network& logarithm, std::size_t count) = 0;
   /// A network near `logarithm` that is cheap to evaluate.
-  [[nodiscard]] virtual const Network& guide(const Network& logarithm) const = 0;
+  [[nodiscard]] virtual Network guide(const Network& logarithm) const = 0;
 
   /// Points a batch over all ranks, before any are thinned out.
   [[nodiscard]] virtual std::size_t size() const = 0;

@@ -14,7 +14,7 @@ constexpr double kLength = 0.75;
 /// Particles that start exactly alike cannot turn apart.
 constexpr double kScatter = 0.1;
 /// The bends reach this many standard deviations into the tails.
-constexpr double kReach = 4;
+constexpr double kFarthestBend = 4;
 
 /// The network's terms of first and second order, l·y + yᵀQy/2, in a particle's inputs y.
 struct Quadratic {
@@ -71,8 +71,8 @@ void add_unit_vector(std::span<const double> direction, double length, std::span
 /// The direction in which the network varies most: the leading eigenvector of the mean square of
 /// its gradient, llᵀ + Q². The slope l alone would miss a state that is even along that direction.
 std::vector<double> leading_direction(const Quadratic& quadratic, std::vector<double> direction) {
-  constexpr int kIterations = 30;
-  for (int iteration = 0; iteration < kIterations; ++iteration) {
+  constexpr int kPowerSteps = 30;
+  for (int iteration = 0; iteration < kPowerSteps; ++iteration) {
     std::vector<double> next = quadratic.times_pairs(quadratic.times_pairs(direction));
     add_scaled(dot(quadratic.linear, direction), quadratic.linear, next);
     if (dot(next, next) == 0) {
@@ -123,7 +123,7 @@ Network with_particles(const Network& network, ParticleShape shape, Random rando
     const auto number = static_cast<double>(index);
     const double place = old == 0 ? (number + 0.6) / static_cast<double>(shape.count)
                                   : std::fmod(std::numbers::phi * number, 1);
-    particle[1] = kLength * kReach * (2 * place - 1);
+    particle[1] = kLength * kFarthestBend * (2 * place - 1);
     const std::span<double> weights = particle.subspan(2);
     // Of the later particles, one in three strikes out for directions that were not found.
     const bool explorer = old > 0 && index % 3 == 2;

@@ -111,7 +111,7 @@ bool Trainer::recover(const Moments& moments) {
   trial_ = fallback_->trial;
   sampler_ = fallback_->sampler->clone();
   // Other random numbers than last time, by way of a few moves.
-  for (double round = ledger_.setbacks; round >= 0; --round) {
+  for (auto round = static_cast<int>(ledger_.setbacks); round >= 0; --round) {
     follow();
     static_cast<void>(draw(Sampler::Purpose::kTrain));
   }

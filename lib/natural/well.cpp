@@ -61,6 +61,7 @@ double widest(const Part& part, std::size_t site) {
 std::vector<double> balanced_widths(const Part& part, const Descent& minimum) {
   constexpr int kBisections = 10;
   std::vector<Interval> brackets;
+  brackets.reserve(part.dimension());
   for (std::size_t site = 0; site < part.dimension(); ++site) {
     brackets.push_back({widest(part, site) * kNarrowest * kNarrowest, widest(part, site)});
   }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,8 +12,6 @@
 
 namespace barron {
 namespace {
-
-constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
 
 struct Moments {
   double mean = 0;
@@ -157,6 +154,7 @@ void Ensemble::reopen() {
 
 Report Ensemble::report() const {
   std::vector<Report> runs;
+  runs.reserve(replicas_.size());
   for (const auto& entry : replicas_) runs.push_back(report_in(entry.second));
   if (size_ == 1) return runs.at(0);
   Report mean = without_result(runs.at(0));

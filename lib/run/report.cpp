@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <limits>
 #include <sstream>
 
 #include "parallel/errors.hpp"
@@ -14,7 +13,6 @@ namespace barron {
 namespace {
 
 constexpr std::array kStatusNames = {"running", "stopped", "finished", "converged", "unreliable"};
-constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
 
 Status status_named(const std::string& name) {
   const auto* found = std::find(kStatusNames.begin(), kStatusNames.end(), name);
@@ -74,6 +72,7 @@ std::vector<Quantity> levels_from(const Record& record) {
     throw InputError("the energies and their errors differ in number");
   }
   std::vector<Quantity> levels;
+  levels.reserve(energies.size());
   for (std::size_t k = 0; k < energies.size(); ++k) {
     levels.push_back({{energies[k], errors[k]}, known(accuracies[k])});
   }

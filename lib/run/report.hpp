@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <limits>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,9 @@
 #include "run/result.hpp"
 
 namespace barron {
+
+/// Stands for a figure that a run did not produce.
+inline constexpr double kUnknown = std::numeric_limits<double>::quiet_NaN();
 
 inline constexpr std::size_t kMostReplicas = 1000;
 

@@ -13,7 +13,7 @@ constexpr unsigned kSpareBits = 64 - kDigits;
 constexpr std::size_t kRun = 4;
 
 /// The middle of the cell that the digits name. They come under the exponent of 1.0.
-double to_unit(std::uint64_t digits) {
+double cell_middle(std::uint64_t digits) {
   return std::bit_cast<double>(digits) - (1 - 0x1p-53);
 }
 
@@ -44,7 +44,7 @@ void Sobol::fill(std::uint64_t shift, Range points, Points& out) const {
       digits ^= directions[std::countr_zero(gray)];
     }
     const auto next = [&](std::size_t k) {
-      out(row, k) = to_unit(digits);
+      out(row, k) = cell_middle(digits);
       digits ^= directions[std::countr_zero(points.first + k + 1)];
     };
     std::size_t k = 0;
@@ -54,7 +54,7 @@ void Sobol::fill(std::uint64_t shift, Range points, Points& out) const {
                                               directions[1]};
     for (; k + kRun <= points.count; k += kRun) {
       double* values = out.data(row) + k;
-      for (std::size_t j = 0; j < kRun; ++j) values[j] = to_unit(digits ^ run[j]);
+      for (std::size_t j = 0; j < kRun; ++j) values[j] = cell_middle(digits ^ run[j]);
       digits ^= run.back() ^ directions[std::countr_zero(points.first + k + kRun)];
     }
     for (; k < points.count; ++k) next(k);

@@ -82,7 +82,8 @@ void expect_fused_equals_plain(const Scene& scene, Equation equation, int repeat
 
 TEST(FlowHat, IsThePapersConvolution) {
   constexpr int kNodes = 4000;
-  for (double y = -1.1; y < 1.1; y += 0.0173) {
+  for (int step = 0; step < 128; ++step) {
+    const double y = -1.1 + 0.0173 * step;
     std::array<double, 3> integrals{};
     for (int node = 0; node < kNodes; ++node) {
       const double s = (2 * node + 1.0) / kNodes - 1;

@@ -150,6 +150,7 @@ class NaturalKernel : public testing::TestWithParam<Design> {
 
   std::vector<oracle::Differences> differentiate(const std::function<Real(const Point&)>& f) const {
     std::vector<oracle::Differences> all;
+    all.reserve(kPoints);
     for (std::size_t column = 0; column < kPoints; ++column) {
       all.push_back(oracle::differences(f, point(column), network.basis().kinetic));
     }

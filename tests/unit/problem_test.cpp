@@ -14,7 +14,7 @@ using testing::HasSubstr;
 using Coordinates = std::vector<std::size_t>;
 using Supports = std::vector<Coordinates>;
 
-const std::string kAccepted = "(accepted)";
+constexpr const char* kAccepted = "(accepted)";
 
 Field potential(std::size_t dimension, std::string Statement::* option, const std::string& text) {
   return make_problem(stating(dimension, option, text)).potential;
