@@ -22,7 +22,8 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 find_library(CXX_RUNTIME stdc++ PATHS ${CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES} NO_DEFAULT_PATH REQUIRED)
 file(REAL_PATH ${CXX_RUNTIME} cxx_runtime)
-cmake_path(GET cxx_runtime PARENT_PATH CMAKE_INSTALL_RPATH)
+cmake_path(GET cxx_runtime PARENT_PATH cxx_runtime_folder)
+list(APPEND CMAKE_INSTALL_RPATH ${cxx_runtime_folder})
 # Otherwise CMake pads the path with an empty entry, which means the current folder.
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 
