@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
-#include <numeric>
 #include <set>
 #include <string_view>
 
@@ -13,6 +12,7 @@
 #include "flow/sampler.hpp"
 #include "flow/survey.hpp"
 #include "parallel/errors.hpp"
+#include "problem/part.hpp"
 
 namespace barron::flow {
 namespace {
@@ -68,9 +68,7 @@ Settings with_the_papers(Settings settings) {
 std::vector<std::size_t> coordinates_of(const Problem& problem, Coordinates choice) {
   const Couplings couplings = field_of(problem).couplings();
   if (choice == Coordinates::kAll || couplings.all_pairs) {
-    std::vector<std::size_t> all(problem.domain.dimension());
-    std::ranges::iota(all, 0);
-    return all;
+    return all_coordinates(problem.domain.dimension());
   }
   std::set<std::size_t> used;
   for (const auto& support : couplings.supports) used.insert(support.begin(), support.end());

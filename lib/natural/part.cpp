@@ -7,9 +7,9 @@
 #include <cmath>
 #include <limits>
 #include <map>
-#include <numeric>
 
 #include "parallel/errors.hpp"
+#include "problem/part.hpp"
 #include "stats/sobol.hpp"
 
 namespace barron::natural {
@@ -157,8 +157,7 @@ Part poisson_part(const Problem& problem) {
   std::ranges::sort(active);
   active.erase(std::unique(active.begin(), active.end()), active.end());
   if (problem.domain.boundary == Boundary::kDirichlet || couplings.all_pairs) {
-    active.resize(problem.domain.dimension());
-    std::ranges::iota(active, 0);
+    active = all_coordinates(problem.domain.dimension());
   }
   if (active.empty()) {
     active.push_back(0);
